@@ -87,6 +87,7 @@ spec:
                     type: string
                     minLength: 1
                     maxLength: 253
+                    pattern: ^[A-Za-z0-9_.-]+$
                 application:
                   description: Narrows the policy to one application.
                   type: string

@@ -18,10 +18,8 @@ export const KINDS = Object.keys(RESOURCES) as Kind[];
 
 export const KEY_PREFIX = `${GROUP}/`;
 
-/** A node's label, and by default the key of its taint. */
-export const PARTITION_LABEL = "sennit.dev/partition";
-/** Followed by the attribute's name, on a node. */
-export const ATTRIBUTE_LABEL_PREFIX = "attribute.sennit.dev/";
+// The engine reads these two as well, so they stand in its model.
+export { ATTRIBUTE_LABEL_PREFIX, PARTITION_LABEL } from "../core/model/labels.ts";
 /** On a node whose partition taint has another key than the label's: that key. */
 export const TAINT_KEY_ANNOTATION = "sennit.dev/taint-key";
 /** On a Queue that the controller made from a template. */

@@ -1,11 +1,14 @@
 import { z } from "zod";
+import { LIMITS } from "../core/model/limits.ts";
 import { type Column, commonStatus, count, header, text } from "./fields.ts";
 import { withRules } from "./rules.ts";
 import { labelSelector } from "./selector.ts";
 
 const constraint = withRules(
   z.object({
-    expression: text(4096).optional().describe("A placement expression, such as `java >= 11 && !legacy`."),
+    expression: text(LIMITS.expressionLength)
+      .optional()
+      .describe("A placement expression, such as `java >= 11 && !legacy`."),
     type: z
       .enum(["Affinity", "AntiAffinity", "Cardinality"])
       .optional()
@@ -59,7 +62,7 @@ const spec = withRules(
           "only when it is in the controller's. A lower level may only tighten a higher one.",
       ),
     sourceTags: z
-      .array(text(253))
+      .array(text(253).regex(/^[A-Za-z0-9_.-]+$/, 'must be one tag, of letters, digits, "-", "_" and "."'))
       .min(1)
       .max(32)
       .optional()

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "../core/model/limits.ts";
 import {
   boundedMap,
   type Column,
@@ -215,9 +216,9 @@ export const queueSchema = withRules(
       field: "metadata.name",
     },
     {
-      message: "a queue path may have at most 16 levels",
-      cel: "size(self.metadata.name.split('.')) <= 16",
-      holds: ({ metadata }) => metadata.name.split(".").length <= 16,
+      message: `a queue path may have at most ${LIMITS.queueDepth} levels`,
+      cel: `size(self.metadata.name.split('.')) <= ${LIMITS.queueDepth}`,
+      holds: ({ metadata }) => metadata.name.split(".").length <= LIMITS.queueDepth,
       field: "metadata.name",
     },
     {

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { SCHEMAS, type Written } from "../api/schemas.ts";
+import { type FieldPath, formatPath } from "../manifests/manifest.ts";
 
 /** Something in the input that was left behind, or whose meaning changed on the way. */
 export interface Note {
@@ -48,8 +49,7 @@ export function parseJson<S extends z.ZodType>(text: string, schema: S, source?:
   });
   const issue = error?.issues[0];
   if (!issue) return data as z.output<S>;
-  const path = issue.path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`));
-  throw new ImportError(within(path.join("").replace(/^\./, "")), issue.message);
+  throw new ImportError(within(formatPath(issue.path as FieldPath)), issue.message);
 }
 
 export function lineAt(text: string, offset: number): string {

@@ -75,6 +75,8 @@ export const valid = {
   }),
   "the most shares": queue({ shares: many(100, (i) => ({ partition: `${"p".repeat(60)}${i}` })) }),
   "mappings on root": queue({ mappings: [{ rule: "u:%user:people.%user" }], mappingsOverride: true }, "root"),
+  "the longest expression": constrained({ expression: "a".repeat(4096) }),
+  "32 tags": policy({ sourceTags: many(32, (i) => `t${i}`), partition: "ssd" }),
   "16 levels": queue({}, path(16)),
   "a name that starts like root": queue({}, "rooted.x"),
   "quantities of each form": sharing({ maximum: { resources: { a: "500m", b: ".5", c: "1e3", d: "1E", e: 0 } } }),
@@ -144,6 +146,8 @@ export const invalid: Record<string, [object: ReturnType<typeof queue>, says: st
     "serviceAccounts[0]",
   ],
   "a policy without a spec": [policy(), "spec"],
+  "two source tags in one entry": [policy({ sourceTags: ["db,web"], partition: "ssd" }), "sourceTags[0]"],
+  "a source tag with a target's prefix": [policy({ sourceTags: ["self/db"], partition: "ssd" }), "sourceTags[0]"],
   "a policy that says nothing": [policy({ sourceTags: ["db"] }), "needs a partition or constraints"],
   "a namespaceSelector at level Application": [
     policy({ namespaceSelector: {}, partition: "a" }),
@@ -155,5 +159,6 @@ export const invalid: Record<string, [object: ReturnType<typeof queue>, says: st
   "a bound on an expression": [constrained({ expression: "ssd", max: 1 }), "Cardinality needs min or max"],
   "min above max": [counting({ min: 2, max: 1 }), "min may not be above max"],
   "a weight of zero": [counting({ max: 1, weight: 0 }), "weight"],
+  "33 tags": [policy({ sourceTags: many(33, (i) => `t${i}`), partition: "ssd" }), "at most 32"],
   "too long an expression": [constrained({ expression: "a".repeat(4097) }), "4096"],
 };
