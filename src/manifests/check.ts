@@ -4,7 +4,7 @@ import { type Kind, RESOURCES } from "../api/keys.ts";
 import { nearest } from "../api/nearest.ts";
 import { SCHEMAS, type SennitObject } from "../api/schemas.ts";
 import { labelKey, labelValue } from "../api/selector.ts";
-import { WRONG_TYPE } from "./field-types.ts";
+import { WRONG_TYPE } from "./check-fields.ts";
 import { type FieldPath, type FieldProblem, isRecord } from "./manifest.ts";
 
 const SEGMENT = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
@@ -98,9 +98,7 @@ function unknownField(key: string, known: string[]): string {
 const EXPECTED: Record<string, string> = {
   ...WRONG_TYPE,
   int: "must be a whole number",
-  array: "must be a list",
-  object: "must be a map",
-  record: "must be a map",
+  record: WRONG_TYPE.object,
 };
 
 const UNITS: Record<string, string> = { string: "characters", array: "entries" };

@@ -62,7 +62,7 @@ export function* documentsOf(file: string): Generator<Document | UnreadableDocum
 }
 
 /** Starting the parser costs about as much as a small document does, so neighbours are first tried together. */
-function* batches(pieces: readonly Piece[]): Generator<Piece[]> {
+function* batches(pieces: Iterable<Piece>): Generator<Piece[]> {
   let batch: Piece[] = [];
   for (const piece of pieces) {
     if (batch[0] && piece.start + piece.text.length - batch[0].start > BATCH_LENGTH) {
@@ -74,20 +74,28 @@ function* batches(pieces: readonly Piece[]): Generator<Piece[]> {
   yield batch;
 }
 
-function split({ text, start }: Piece, boundary: RegExp): Piece[] {
-  const offsets = [0, ...Array.from(text.matchAll(boundary), ({ index }) => index)];
-  return offsets.map((offset, i) => ({ text: text.slice(offset, offsets[i + 1]), start: start + offset }));
+function* split({ text, start }: Piece, boundary: RegExp): Generator<Piece> {
+  let from = 0;
+  for (const { index } of text.matchAll(boundary)) {
+    yield { text: text.slice(from, index), start: start + from };
+    from = index;
+  }
+  yield { text: text.slice(from), start: start + from };
 }
 
 /**
  * Parsing takes many times a document's size in memory, so the List that `kubectl get -o yaml` prints for a whole
  * cluster is cut into its items. An anchor could be used across items, so a list with one stays whole.
  */
-function itemsOfLargeList(piece: Piece): Piece[] | undefined {
-  if (piece.text.length < LARGE || !/^kind: List\r?$/m.test(piece.text)) return undefined;
+function itemsOfLargeList(piece: Piece): Iterable<Piece> | undefined {
+  if (piece.text.length < LARGE || !/^kind: ["']?List["']?\s*$/m.test(piece.text)) return undefined;
   if (/[:,[-] +&[^\s&]/.test(piece.text)) return undefined;
-  const items = split(piece, /^(?=[a-z])/gm).find(({ text }) => /^items:\r?\n- /.test(text));
-  return items && split(items, /^- /gm).slice(1);
+  for (const { text, start } of split(piece, /^(?=[a-z])/gm)) {
+    const [head, indent] = /^items:\s*\n(?=( *)-\s)/.exec(text) ?? [];
+    if (head)
+      return split({ text: text.slice(head.length), start: start + head.length }, new RegExp(`^${indent}-\\s`, "gm"));
+  }
+  return undefined;
 }
 
 type Parsed = { values: unknown[]; outline: () => Outline[] } | { offset: number; error: string };

@@ -1,117 +1,165 @@
-import { type FieldPath, type FieldProblem, isRecord } from "./manifest.ts";
+/** The type of a scalar, the words that it may be, a list of one type, or a map's fields, where `*` stands for any. */
+export type FieldType = "string" | "number" | "boolean" | "quantity" | Set<string> | [FieldType] | Fields;
+export interface Fields {
+  readonly [field: string]: FieldType;
+}
 
-/** A scalar's type, or the types of the fields below. `*` stands for each entry of a list or a map. */
-type FieldTypes = keyof typeof WRONG_TYPE | { readonly [field: string]: FieldTypes };
+const oneOf = (...words: string[]): Set<string> => new Set(words);
 
-export const WRONG_TYPE = {
-  string: "must be text",
-  number: "must be a number, without quotes or a unit",
-  boolean: "must be true or false, without quotes",
-};
+const LABELS: Fields = { "*": "string" };
+const QUANTITIES: Fields = { "*": "quantity" };
 
-const each = (fields: FieldTypes): FieldTypes => ({ "*": fields });
-const TEXTS = each("string");
-
-const metadata = {
+const metadata: Fields = {
   name: "string",
   generateName: "string",
   namespace: "string",
-  labels: TEXTS,
-  annotations: TEXTS,
-} as const;
-const requirements = each({ key: "string", values: TEXTS });
-const selector = { matchLabels: TEXTS, matchExpressions: requirements };
-const nodeTerm = { matchExpressions: requirements, matchFields: requirements };
-const podTerm = { labelSelector: selector, namespaceSelector: selector, namespaces: TEXTS };
-const podAffinity = {
-  requiredDuringSchedulingIgnoredDuringExecution: each(podTerm),
-  preferredDuringSchedulingIgnoredDuringExecution: each({ podAffinityTerm: podTerm }),
+  labels: LABELS,
+  annotations: LABELS,
+  creationTimestamp: "string",
+  deletionTimestamp: "string",
+  ownerReferences: [{ kind: "string", name: "string", uid: "string", controller: "boolean" }],
 };
-const taints = each({ key: "string", value: "string" });
 
-const pod: FieldTypes = {
+const requirements: FieldType = [{ key: "string", values: ["string"] }];
+const selector: Fields = { matchLabels: LABELS, matchExpressions: requirements };
+const nodeTerm: Fields = { matchExpressions: requirements, matchFields: requirements };
+const nodeTerms: Fields = { nodeSelectorTerms: [nodeTerm] };
+const podTerm: Fields = {
+  topologyKey: "string",
+  labelSelector: selector,
+  matchLabelKeys: ["string"],
+  mismatchLabelKeys: ["string"],
+  namespaces: ["string"],
+  namespaceSelector: selector,
+};
+const podAffinity: Fields = {
+  requiredDuringSchedulingIgnoredDuringExecution: [podTerm],
+  preferredDuringSchedulingIgnoredDuringExecution: [{ weight: "number", podAffinityTerm: podTerm }],
+};
+
+const taint: Fields = { key: "string", value: "string", effect: oneOf("NoSchedule", "PreferNoSchedule", "NoExecute") };
+const tolerations: FieldType = [{ ...taint, operator: oneOf("Equal", "Exists", "Gt", "Lt") }];
+const preemptionPolicy = oneOf("PreemptLowerPriority", "Never");
+const conditions: FieldType = [{ type: "string", status: "string" }];
+const resources: Fields = { requests: QUANTITIES, limits: QUANTITIES };
+
+const container: Fields = {
+  name: "string",
+  image: "string",
+  resources,
+  restartPolicy: oneOf("Always", "OnFailure", "Never"),
+  ports: [{ containerPort: "number", hostPort: "number", hostIP: "string", protocol: oneOf("TCP", "UDP", "SCTP") }],
+};
+
+const storage: Fields = {
+  storageClassName: "string",
+  volumeMode: oneOf("Filesystem", "Block"),
+  accessModes: [oneOf("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")],
+};
+const claim: Fields = { metadata, spec: { ...storage, volumeName: "string", resources, selector } };
+const volumeClaim: Fields = { claimName: "string" };
+
+const pod: Fields = {
   metadata,
   spec: {
+    schedulerName: "string",
+    schedulingGates: [{ name: "string" }],
     nodeName: "string",
     priority: "number",
-    hostNetwork: "boolean",
-    nodeSelector: TEXTS,
-    serviceAccountName: "string",
     priorityClassName: "string",
-    tolerations: taints,
-    topologySpreadConstraints: each({ labelSelector: selector, maxSkew: "number" }),
+    preemptionPolicy,
+    terminationGracePeriodSeconds: "number",
+    hostNetwork: "boolean",
+    serviceAccountName: "string",
+    os: { name: oneOf("linux", "windows") },
+    containers: [container],
+    initContainers: [container],
+    resources,
+    overhead: QUANTITIES,
+    resourceClaims: [{}],
+    volumes: [{ name: "string", persistentVolumeClaim: volumeClaim, ephemeral: { volumeClaimTemplate: claim } }],
+    nodeSelector: LABELS,
+    tolerations,
+    topologySpreadConstraints: [{ ...podTerm, maxSkew: "number", minDomains: "number" }],
     affinity: {
       nodeAffinity: {
-        requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: each(nodeTerm) },
-        preferredDuringSchedulingIgnoredDuringExecution: each({ preference: nodeTerm }),
+        requiredDuringSchedulingIgnoredDuringExecution: nodeTerms,
+        preferredDuringSchedulingIgnoredDuringExecution: [{ weight: "number", preference: nodeTerm }],
       },
       podAffinity,
       podAntiAffinity: podAffinity,
     },
   },
+  status: { phase: oneOf("Pending", "Running", "Succeeded", "Failed", "Unknown"), conditions },
 };
-const workload: FieldTypes = {
+
+const workload: Fields = {
   metadata,
   spec: {
     replicas: "number",
     parallelism: "number",
     completions: "number",
+    completionMode: oneOf("NonIndexed", "Indexed"),
     suspend: "boolean",
+    podManagementPolicy: oneOf("OrderedReady", "Parallel"),
+    ordinals: { start: "number" },
     selector,
     template: pod,
+    volumeClaimTemplates: [claim],
   },
 };
 
-/** The built-in kinds that bear on scheduling. Of any other kind only the metadata is looked at. */
-export const FIELD_TYPES: ReadonlyMap<string, FieldTypes> = new Map<string, FieldTypes>([
-  ["Pod", pod],
-  ["Deployment", workload],
-  ["ReplicaSet", workload],
-  ["StatefulSet", workload],
-  ["DaemonSet", workload],
-  ["Job", workload],
-  ["CronJob", { metadata, spec: { jobTemplate: workload } }],
-  [
-    "Node",
-    {
+/** The fields that scheduling reads, of the kinds that are not Sennit's. */
+export const FIELD_TYPES: ReadonlyMap<string, Fields> = new Map(
+  Object.entries<Fields>({
+    Pod: pod,
+    Deployment: workload,
+    ReplicaSet: workload,
+    StatefulSet: workload,
+    DaemonSet: workload,
+    Job: workload,
+    CronJob: { metadata, spec: { jobTemplate: workload } },
+    Node: {
       metadata,
-      spec: { taints, unschedulable: "boolean" },
-      status: { nodeInfo: { kernelVersion: "string", kubeletVersion: "string" } },
+      spec: { taints: [taint], unschedulable: "boolean" },
+      status: {
+        allocatable: QUANTITIES,
+        capacity: QUANTITIES,
+        conditions,
+        nodeInfo: { kernelVersion: "string", kubeletVersion: "string" },
+      },
     },
-  ],
-  ["Namespace", { metadata }],
-  ["PriorityClass", { metadata, value: "number", globalDefault: "boolean" }],
-  ["PodDisruptionBudget", { metadata, spec: { selector } }],
-  ["PersistentVolume", { metadata, spec: { nodeAffinity: { required: { nodeSelectorTerms: each(nodeTerm) } } } }],
-  ["PersistentVolumeClaim", { metadata }],
-  ["StorageClass", { metadata }],
+    Namespace: { metadata },
+    PriorityClass: { metadata, value: "number", globalDefault: "boolean", preemptionPolicy },
+    RuntimeClass: { metadata, overhead: { podFixed: QUANTITIES }, scheduling: { nodeSelector: LABELS, tolerations } },
+    PodDisruptionBudget: { metadata, spec: { selector } },
+    PodGroup: { metadata, spec: { minMember: "number", minResources: QUANTITIES } },
+    PersistentVolume: {
+      metadata,
+      spec: {
+        ...storage,
+        capacity: QUANTITIES,
+        claimRef: { namespace: "string", name: "string" },
+        csi: { driver: "string", volumeHandle: "string" },
+        nodeAffinity: { required: nodeTerms },
+      },
+    },
+    PersistentVolumeClaim: claim,
+    StorageClass: {
+      metadata,
+      provisioner: "string",
+      volumeBindingMode: oneOf("Immediate", "WaitForFirstConsumer"),
+      allowedTopologies: [{ matchLabelExpressions: requirements }],
+    },
+    CSINode: { metadata, spec: { drivers: [{ name: "string", allocatable: { count: "number" } }] } },
+    CSIDriver: { metadata, spec: { storageCapacity: "boolean" } },
+  }),
+);
+
+export const ANY_KIND: Fields = { metadata };
+
+/** Those without which the value would be passed over unnoticed. */
+export const REQUIRED_FIELDS: ReadonlyMap<Fields, readonly string[]> = new Map([
+  [taint, ["key", "effect"]],
+  [volumeClaim, ["claimName"]],
 ]);
-
-/** Finds the scalars that the API server would refuse, such as an unquoted `1.10` for a label. */
-export function checkFieldTypes(object: Record<string, unknown>, kind: string): FieldProblem[] {
-  const problems: FieldProblem[] = [];
-  const path: FieldPath[number][] = [];
-
-  function visit(parent: Record<string, unknown>, key: string, fields: FieldTypes): void {
-    const value = parent[key];
-    if (value === undefined || value === null) return;
-    path.push(Array.isArray(parent) ? Number(key) : key);
-    if (typeof fields === "string") {
-      if (typeof value !== fields) problems.push({ path: [...path], message: WRONG_TYPE[fields] });
-    } else if (isRecord(value) || (Array.isArray(value) && fields["*"])) {
-      visitParts(value as Record<string, unknown>, fields);
-    } else {
-      problems.push({ path: [...path], message: fields["*"] ? "must be a map or a list" : "must be a map" });
-    }
-    path.pop();
-  }
-
-  function visitParts(value: Record<string, unknown>, fields: FieldTypes): void {
-    if (typeof fields === "string") return;
-    const entries = fields["*"];
-    for (const key of Object.keys(entries ? value : fields)) visit(value, key, entries ?? (fields[key] as FieldTypes));
-  }
-
-  visitParts(object, FIELD_TYPES.get(kind) ?? { metadata });
-  return problems;
-}

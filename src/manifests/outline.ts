@@ -26,18 +26,21 @@ export function lazy<T>(compute: () => T): () => T {
   return () => (value ??= compute());
 }
 
-/** Turns offsets in a text into line numbers. */
+const BLOCK_LENGTH = 1024;
+
+/** Turns offsets in a text into line numbers. It remembers one number for each block, however short the lines are. */
 export function lineFinder(text: string): (offset: number) => number {
-  const lineEnds = lazy(() => Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index));
+  const firstLines = [1];
+  const lineIn = (block: number, end: number): number => {
+    let line = firstLines[block]!;
+    for (let at = block * BLOCK_LENGTH; at < end; at++)
+      if (text[at] === "\n" || (text[at] === "\r" && text[at + 1] !== "\n")) line++;
+    return line;
+  };
   return (offset) => {
-    const ends = lineEnds();
-    let low = 0;
-    for (let high = ends.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
+    const block = Math.floor(offset / BLOCK_LENGTH);
+    for (let next = firstLines.length; next <= block; next++) firstLines.push(lineIn(next - 1, next * BLOCK_LENGTH));
+    return lineIn(block, offset);
   };
 }
 

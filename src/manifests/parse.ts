@@ -1,30 +1,49 @@
 import { API_VERSION, GROUP, KINDS, type Kind } from "../api/keys.ts";
+import { checkFields, WRONG_TYPE } from "./check-fields.ts";
 import { checkObject } from "./check.ts";
 import { documentsOf, objectsOf } from "./documents.ts";
-import { checkFieldTypes, FIELD_TYPES, WRONG_TYPE } from "./field-types.ts";
-import { type FieldProblem, formatPath, type Input, isRecord, type KubernetesObject } from "./manifest.ts";
+import { ANY_KIND, FIELD_TYPES } from "./field-types.ts";
+import {
+  type FieldProblem,
+  formatPath,
+  type Input,
+  type InputProblem,
+  isRecord,
+  type KubernetesObject,
+} from "./manifest.ts";
+
+/** A file with more is most likely not manifests at all. */
+const MAX_PROBLEMS = 1000;
 
 const BUILT_IN_KINDS = new Map([...FIELD_TYPES.keys()].map((kind) => [kind.toLowerCase(), kind]));
 
 /** The objects in one file's text. One that the API server would refuse is left out, and has a problem instead. */
 export function parseManifests(text: string, file: string): Input {
   const { manifests, problems }: Input = { manifests: [], problems: [] };
+  let unlisted = 0;
+  const report = (describe: () => InputProblem): void => {
+    if (problems.length < MAX_PROBLEMS) problems.push(describe());
+    else unlisted++;
+  };
   // Files that were joined into one keep their byte order marks.
   for (const document of documentsOf(text.replace(/^\uFEFF/gm, ""))) {
     if ("error" in document) {
-      problems.push({ file, line: document.line, message: document.error });
+      report(() => ({ file, line: document.line, message: document.error }));
       continue;
     }
     for (const { value, locate } of objectsOf(document)) {
       const { object, problems: found } = check(value);
       if (object) manifests.push({ object, file, lineOf: (path = []) => locate(path).line });
       for (const { path, message } of found) {
-        const { line, typed } = locate(path);
-        const advice = message === WRONG_TYPE.string && typed ? `: write ${JSON.stringify(typed)}, in quotes` : "";
-        problems.push({ file, line, object: titleOf(value), field: formatPath(path), message: message + advice });
+        report(() => {
+          const { line, typed } = locate(path);
+          const advice = message === WRONG_TYPE.string && typed ? `: write ${JSON.stringify(typed)}, in quotes` : "";
+          return { file, line, object: titleOf(value), field: formatPath(path), message: message + advice };
+        });
       }
     }
   }
+  if (unlisted > 0) problems.push({ file, message: `has ${unlisted} more problems, which are not listed` });
   return { manifests, problems };
 }
 
@@ -48,12 +67,12 @@ function check(value: unknown): { object?: KubernetesObject; problems: FieldProb
     if (apiVersion !== API_VERSION) return refuse(`must be ${API_VERSION}`, "apiVersion");
     return checkObject(value as { kind: Kind });
   }
-  const isBuiltIn = !apiVersion.includes(".") || apiVersion.includes(".k8s.io/");
+  const isBuiltIn = !apiVersion.includes(".") || /(\.k8s|^scheduling\.x-k8s)\.io\//.test(apiVersion);
   if (isBuiltIn && KINDS.includes(kind as Kind)) return refuse(`must be ${API_VERSION}`, "apiVersion");
   const builtIn = isBuiltIn ? BUILT_IN_KINDS.get(kind.toLowerCase()) : undefined;
   if (builtIn && builtIn !== kind) return refuse(`must be ${builtIn}`, "kind");
 
-  const problems = checkFieldTypes(value, builtIn ?? "");
+  const problems = checkFields(value, FIELD_TYPES.get(builtIn ?? "") ?? ANY_KIND);
   if (problems.length > 0) return { problems };
   value.metadata ??= {};
   const object = value as KubernetesObject;

@@ -37,13 +37,25 @@ const KUBECTL_SCHEMA = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag, kubectlNumb
 const MAY_NOT_BE_TEXT = /^([-+]?\.?\d[\w.+-]*|y|n|yes|no|on|off|true|false)$/i;
 const MAX_ALIAS_GROWTH = 100;
 const MAX_ALIASED_CHARACTERS = 64 * 2 ** 20;
+/** Parsing takes about 300 bytes for each, so many more would use up Node's heap. */
+const MAX_VALUES = 4_000_000;
 
 /** Reads YAML as kubectl does. Throws a YAMLException that holds the position. */
 export function parseYaml(source: string): unknown[] {
+  if (source.length > MAX_VALUES) refuseTooManyValues(source);
   const events = parseEvents(source, {});
   if (events.some(({ type }) => type === EVENT_ID.ALIAS)) refuseAliasBomb(source, events);
   refuseRespeltKeys(source, events);
   return constructFromEvents(events, { source, schema: KUBECTL_SCHEMA, maxTotalMergeKeys: -1 });
+}
+
+function refuseTooManyValues(source: string): void {
+  const advice = "use JSON, a document for each object, or a List without anchors as kubectl prints it";
+  let count = 0;
+  for (const [, beforeValue] of source.matchAll(/^ *#.*|([:-]\s|[,[{])/gm)) {
+    if (beforeValue && ++count > MAX_VALUES)
+      throw new YAMLException(`this YAML document has more than ${MAX_VALUES / 1e6} million values: ${advice}`);
+  }
 }
 
 /** Adds up what the aliases stand for, without expanding any. */

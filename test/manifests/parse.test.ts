@@ -74,11 +74,15 @@ describe("lines", () => {
     expect(text.split("\n")[line - 1]).toContain('"name": "b"');
   });
 
-  test("in a List so large that it is read an item at a time", () => {
+  test.each([
+    ["as kubectl prints it", "", "List"],
+    ["as yq prints it", "  ", '"List"'],
+  ])("in a List so large that it is read an item at a time, %s", (_, indent, kind) => {
     const item = (i: number) =>
       `- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: p${i}\n  note: ${"x".repeat(1000)}\n`;
     const items = Array.from({ length: 1100 }, (_, i) => (i === 5 ? "- a: b: c\n\n\n\n\n" : item(i)));
-    const { manifests, problems } = parse(`apiVersion: v1\nitems:\n${items.join("")}kind: List\nmetadata: {}\n`);
+    const body = items.join("").replace(/^(?=.)/gm, indent);
+    const { manifests, problems } = parse(`apiVersion: v1\nitems:\n${body}kind: ${kind}\nmetadata: {}\n`);
     expect(manifests).toHaveLength(1099);
     expect(problems).toMatchObject([{ line: 28 }]);
     expect(manifests.at(-1)!.lineOf(["metadata", "name"])).toBe(2 + 1099 * 5 + 4);
@@ -184,6 +188,15 @@ describe("a bad document", () => {
     for (const size of [1, 2 ** 20]) {
       expect(parse(`{\n"a": "${"x".repeat(size)}",\n"b": 1,\n"c" "d"}`).problems).toMatchObject([{ line: 4 }]);
     }
+  });
+
+  test("of a file that is no manifest at all, the first 1,000 problems are listed and the rest counted", () => {
+    const text = `${'{"level": "info"}\n'.repeat(1500)}---\n${podYaml("a")}`;
+    expect(names(text)).toEqual(["Pod/a"]);
+    expect(problems(text).slice(999)).toEqual([
+      "f.yaml:1000: kind: is required",
+      "f.yaml: has 500 more problems, which are not listed",
+    ]);
   });
 
   test("Lists nested without end are refused", () => {
