@@ -41,12 +41,12 @@ export class Controller {
   #loaded = false;
   #leader: Leader | undefined;
 
-  /** Throws a CredentialsError if there is no usable kubeconfig. */
   static async create(options: ControllerOptions): Promise<Controller> {
     const metrics = new Metrics();
     const client = await connect({
       kubeconfig: options.kubeconfig,
       context: options.context,
+      retriesItself: true,
       // The only write before an election is that of the Lease's namespace.
       mayWrite: () => !controller.#elected || controller.#election.isLeader(),
       onError: ({ verb, resource, code }) => metrics.apiErrors.inc({ verb, resource, code }),

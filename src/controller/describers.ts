@@ -3,8 +3,8 @@ import type { PartitionReport } from "../core/model/report.ts";
 import { isShutOut, type MemberNode, withShutOut } from "../translate/daemon-sets.ts";
 import { attributeStatus, partitionStatus, policyStatus, queueStatus } from "../translate/status.ts";
 import type { Context } from "./context.ts";
+import type { OwnKind, QueueObject } from "./kept.ts";
 import { followTemplate } from "./leaves.ts";
-import type { OwnKind, QueueObject } from "./mirror.ts";
 import type { Slices } from "./slices.ts";
 import type { Describer } from "./statuses.ts";
 

@@ -5,8 +5,8 @@ import { parentPath } from "../core/model/names.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
 import { resourceOf } from "../translate/kinds.ts";
 import type { Context } from "./context.ts";
+import type { QueueObject } from "./kept.ts";
 import { messageOf } from "./log.ts";
-import type { QueueObject } from "./mirror.ts";
 
 const QUEUES = resourceOf("queue");
 

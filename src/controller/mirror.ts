@@ -1,19 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { GROUP } from "../api/keys.ts";
-import type { Queue } from "../api/queue.ts";
 import type { Change, FactsByKind } from "../core/model/event.ts";
-import type { PodFacts, PodRef } from "../core/model/pod.ts";
-import type { Wait } from "../core/model/wait.ts";
+import type { PodRef } from "../core/model/pod.ts";
 import type { KubeClient } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { Reflector } from "../kube/reflector.ts";
-import type { KubeObject, Resource } from "../kube/resources.ts";
+import type { Resource } from "../kube/resources.ts";
 import { type DaemonSetFacts, daemonSetFacts } from "../translate/daemon-sets.ts";
 import { resourceOf, type TranslateOptions, toChange, WATCHED_KINDS, WATCHED_NAMES } from "../translate/kinds.ts";
-import type { MarkedNode, RawNode } from "../translate/node.ts";
-import type { Raw } from "../translate/object.ts";
-import { isAutoCreated } from "../translate/own-kinds.ts";
-import type { Status } from "../translate/status.ts";
+import { KEEP, type KeptByKind, type OwnKind, type OwnObject, type Stored, type WaitingPod } from "./kept.ts";
 import { type Log, messageOf } from "./log.ts";
 
 export const SYNC_POLL_MS = 20;
@@ -21,60 +16,6 @@ export const SYNC_POLL_MS = 20;
 export const STALE_AFTER_MS = 50_000;
 const VITAL_KINDS = ["pod", "node", "namespace", "partition", "attribute", "queue", "policy"] as const;
 const DAEMON_SETS: Resource = { apiVersion: "apps/v1", plural: "daemonsets" };
-
-export type OwnKind = "partition" | "attribute" | "queue" | "policy";
-
-interface WaitingPod {
-  readonly resourceVersion: string;
-  readonly reported: Wait | undefined;
-}
-
-export interface OwnObject {
-  readonly name: string;
-  readonly namespace: string | undefined;
-  readonly uid: string;
-  readonly resourceVersion: string;
-  readonly generation: number | undefined;
-  status: Status | undefined;
-}
-
-export interface QueueObject extends OwnObject {
-  readonly autoCreated: boolean;
-  readonly spec: Queue["spec"];
-}
-
-/** What the writers need to know of an object, beyond the facts that the engine keeps. */
-interface KeptByKind extends Record<keyof FactsByKind, unknown> {
-  pod: WaitingPod | undefined;
-  node: MarkedNode;
-  partition: OwnObject;
-  attribute: OwnObject;
-  queue: QueueObject;
-  policy: OwnObject;
-}
-
-type Stored<Object = unknown> = Object & KubeObject & Raw<{ status?: Status }>;
-
-const KEEP: { [Kind in keyof FactsByKind]?: (object: never, facts: never) => KeptByKind[Kind] } = {
-  pod: ({ metadata }: Stored, { node, deletedAt, reported }: PodFacts) =>
-    node || deletedAt ? undefined : { resourceVersion: metadata.resourceVersion, reported },
-  node: ({ metadata: { name, resourceVersion, labels, annotations }, spec }: RawNode) => ({
-    metadata: { name, resourceVersion, labels, annotations },
-    spec: { taints: spec?.taints },
-  }),
-  partition: keepOwn,
-  attribute: keepOwn,
-  policy: keepOwn,
-  queue: (queue: Stored<Queue>) => ({
-    ...keepOwn(queue),
-    autoCreated: isAutoCreated(queue.metadata),
-    spec: queue.spec,
-  }),
-};
-
-function keepOwn({ metadata: { name, namespace, uid, resourceVersion, generation }, status }: Stored): OwnObject {
-  return { name, namespace, uid, resourceVersion, generation, status };
-}
 
 interface Entry {
   readonly key: string;

@@ -3,8 +3,8 @@ import { pause } from "../kube/backoff.ts";
 import { resourceOf } from "../translate/kinds.ts";
 import { type StatusDraft, stamp } from "../translate/status.ts";
 import type { Context } from "./context.ts";
+import type { OwnKind, OwnObject } from "./kept.ts";
 import type { Loop } from "./loop.ts";
-import type { OwnKind, OwnObject } from "./mirror.ts";
 import { Slices } from "./slices.ts";
 
 const SHORTEST_ROUND_MS = 500;

@@ -1,4 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
+import { setTimeout as sleep } from "node:timers/promises";
+import { backoffMs } from "./backoff.ts";
 import { Connections } from "./connections.ts";
 import { type Credentials, credentialsReader } from "./credentials.ts";
 import { ApiError, type Status, type Verb } from "./errors.ts";
@@ -6,7 +8,9 @@ import { type ExchangeOptions, exchange, type Reply } from "./exchange.ts";
 import type { KubeconfigChoice } from "./kubeconfig.ts";
 import { LEASES, type Query, resourcePath, type Target } from "./resources.ts";
 
-interface Hooks {
+interface ClientOptions {
+  /** The caller has its own rules for trying again, so of the requests that are told to wait only lists are resent. */
+  retriesItself?: boolean;
   /** Asked just before each write is sent, except a Lease's. If it says no, the write fails as `NotLeader`. */
   mayWrite?: () => boolean;
   /** Sees every failed request, for counting. */
@@ -41,18 +45,19 @@ const PATCH_TYPES = {
   merge: "application/merge-patch+json",
   strategic: "application/strategic-merge-patch+json",
   json: "application/json-patch+json",
-  apply: "application/apply-patch+yaml",
 };
 
 /** How long past its own timeout a watch may stay silent before the connection is taken for dead. */
 const SILENCE_GRACE_MS = 4000;
+const ATTEMPTS = 5;
+const LONGEST_BACKOFF_MS = 5000;
 
-export async function connect(options: KubeconfigChoice & Hooks): Promise<KubeClient> {
+export async function connect(options: KubeconfigChoice & ClientOptions): Promise<KubeClient> {
   const read = credentialsReader(options);
   return new KubeClient(new Connections(await read(false), read), options);
 }
 
-/** Plain JSON in and out; failures are ApiErrors. Only a 401 is retried here, once, if the credentials have changed. */
+/** Plain JSON in and out; failures are ApiErrors. A request is sent again only with new credentials, or if told to wait. */
 export class KubeClient {
   /** Without a trailing slash. It may hold a path, where one gateway serves several clusters. */
   readonly server: string;
@@ -61,16 +66,16 @@ export class KubeClient {
   readonly #origin: string;
   readonly #pathPrefix: string;
   readonly #connections: Connections;
-  readonly #hooks: Hooks;
+  readonly #options: ClientOptions;
 
-  constructor(connections: Connections, hooks: Hooks) {
+  constructor(connections: Connections, options: ClientOptions) {
     const { server, namespace } = connections.credentials;
     this.#origin = server.origin;
     this.#pathPrefix = server.pathname.replace(/\/$/, "");
     this.server = this.#origin + this.#pathPrefix;
     this.namespace = namespace;
     this.#connections = connections;
-    this.#hooks = hooks;
+    this.#options = options;
   }
 
   get<T>(target: Target, query?: Query, signal?: AbortSignal): Promise<T> {
@@ -92,8 +97,7 @@ export class KubeClient {
   }
 
   patch<T>(target: Target, body: unknown, type: keyof typeof PATCH_TYPES = "merge"): Promise<T> {
-    const query = type === "apply" ? { fieldManager: "sennit", force: "true" } : undefined;
-    return this.#json("patch", target, { body, query, contentType: PATCH_TYPES[type] });
+    return this.#json("patch", target, { body, contentType: PATCH_TYPES[type] });
   }
 
   async delete(target: Target, deleteOptions?: object): Promise<void> {
@@ -149,14 +153,24 @@ export class KubeClient {
   }
 
   async #send(verb: Verb, target: Target, call: Call): Promise<string> {
-    const { credentials } = this.#connections;
-    let reply = await this.#attempt(verb, target, call, credentials);
-    if (reply.failure?.code === 401 && (await this.#connections.replaceRejected(credentials))) {
-      reply = await this.#attempt(verb, target, call, this.#connections.credentials);
+    const isPatient = verb === "list" || (verb !== "watch" && !this.#options.retriesItself);
+    for (let attempt = 1; ; attempt++) {
+      const reply = await this.#authenticated(verb, target, call);
+      if (!reply.failure) return reply.body;
+      call.signal?.throwIfAborted();
+      const error = this.#failed(verb, target, reply.failure);
+      // A throttled request was not carried out. After another error that names a wait, a write may have been.
+      const isToWait = error.code === 429 || (error.retryAfterMs !== undefined && METHODS[verb] === "GET");
+      if (!isPatient || !isToWait || attempt === ATTEMPTS) throw error;
+      await sleep(backoffMs(attempt, LONGEST_BACKOFF_MS, error), undefined, { signal: call.signal });
     }
-    if (!reply.failure) return reply.body;
-    call.signal?.throwIfAborted();
-    throw this.#failed(verb, target, reply.failure);
+  }
+
+  async #authenticated(verb: Verb, target: Target, call: Call): Promise<Reply> {
+    const { credentials } = this.#connections;
+    const reply = await this.#attempt(verb, target, call, credentials);
+    const mayPassNow = reply.failure?.code === 401 && (await this.#connections.replaceRejected(credentials));
+    return mayPassNow ? this.#attempt(verb, target, call, this.#connections.credentials) : reply;
   }
 
   #attempt(verb: Verb, target: Target, call: Call, { headers }: Credentials): Promise<Reply> {
@@ -172,13 +186,13 @@ export class KubeClient {
       headersTimeout: call.timeoutMs,
       bodyTimeout: call.timeoutMs,
     };
-    const guard = channel === "write" ? this.#hooks.mayWrite : undefined;
+    const guard = channel === "write" ? this.#options.mayWrite : undefined;
     return exchange(this.#connections.pools[channel], request, { guard, onChunk: call.onChunk, signal: call.signal });
   }
 
   #failed(verb: Verb, target: Target, status: Status): ApiError {
     const error = new ApiError(verb, target, status);
-    if (!(target.mayBeAbsent && error.code === 404)) this.#hooks.onError?.(error);
+    if (!(target.mayBeAbsent && error.code === 404)) this.#options.onError?.(error);
     return error;
   }
 }

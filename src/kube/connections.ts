@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Dispatcher, Pool, ProxyAgent } from "undici";
+import { type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
 import type { Credentials, CredentialsReader } from "./credentials.ts";
 
 export type Channel = "read" | "write" | "lease";
@@ -21,6 +21,7 @@ export class Connections {
   pools: Record<Channel, Dispatcher>;
   readonly #read: CredentialsReader;
   readonly #timer: NodeJS.Timeout;
+  #rereading: Promise<void> | undefined;
   #rereadAfterRejection: Promise<void> | undefined;
   #retired: Dispatcher[] = [];
 
@@ -46,11 +47,16 @@ export class Connections {
     await Promise.all([...this.#retired, ...Object.values(this.pools)].map((pool) => pool.destroy()));
   }
 
-  async #reread(rejected: boolean): Promise<void> {
+  /** One at a time, as a plugin may wait for minutes for its user to log in. */
+  #reread(rejected: boolean): Promise<void> {
+    return (this.#rereading ??= this.#refresh(rejected).finally(() => (this.#rereading = undefined)));
+  }
+
+  async #refresh(rejected: boolean): Promise<void> {
     const old = this.credentials;
     // A file caught half-written must not cost us working credentials. If they have lapsed, the 401s will say so.
     const fresh = await this.#read(rejected).catch(() => old);
-    // Someone's `kubectl config use-context` must not move a running program to another cluster.
+    // What is meant for another server must not be sent to this one.
     if (
       fresh.server.href !== old.server.href ||
       isDeepStrictEqual([fresh.tls, fresh.headers], [old.tls, old.headers])
@@ -65,12 +71,12 @@ export class Connections {
   }
 }
 
-function openPools({ server, proxyUrl, tls }: Credentials): Record<Channel, Dispatcher> {
+function openPools({ server, proxy, tls }: Credentials): Record<Channel, Dispatcher> {
   const open = (channel: Channel): Dispatcher => {
     const timeout = TIMEOUTS_MS[channel];
     const options = { headersTimeout: timeout, bodyTimeout: timeout, keepAliveTimeout: KEEP_ALIVE_MS, allowH2: false };
     const connect = { ...tls, timeout: Math.min(timeout, 10_000) };
-    if (proxyUrl) return new ProxyAgent({ ...options, uri: proxyUrl, requestTls: connect });
+    if (proxy) return new EnvHttpProxyAgent({ ...options, ...proxy, connect });
     return new Pool(server.origin, { ...options, connect });
   };
   return { read: open("read"), write: open("write"), lease: open("lease") };

@@ -1,54 +1,67 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { RequestOptions } from "node:https";
 import type { KubeConfig } from "@kubernetes/client-node";
+import { type Issued, runExecPlugin } from "./exec-plugin.ts";
 import { findContext, type KubeconfigChoice, type UserEntry } from "./kubeconfig.ts";
-
-/** The kubeconfig is missing, malformed or unusable. The message is worded for the user. */
-export class CredentialsError extends Error {
-  override readonly name = "CredentialsError";
-}
+import { chooseProxy, type ProxyChoice } from "./proxy.ts";
 
 export interface Credentials {
   server: URL;
-  proxyUrl: string | undefined;
+  proxy: ProxyChoice | undefined;
   namespace: string | undefined;
   tls: { ca?: string; cert?: string; key?: string; servername?: string; rejectUnauthorized: boolean };
   headers: Record<string, string | string[]>;
 }
 
-/** Reads the credentials as they are now. `rejected` says that the server refused the last ones. */
+/** Reads the credentials as they are now. `rejected` says that the server refused the last ones. Errors are for users. */
 export type CredentialsReader = (rejected: boolean) => Promise<Credentials>;
 
 export function credentialsReader(choice: KubeconfigChoice): CredentialsReader {
-  let plugin: KubeConfig | undefined;
+  // Someone's `kubectl config use-context` must not move a running program to another cluster or user.
+  let { context } = choice;
+  let issued: Issued | undefined;
+  let provider: KubeConfig | undefined;
 
-  async function read(rejected: boolean): Promise<Credentials> {
-    const { cluster, user, namespace } = findContext(choice);
-    const server = new URL(cluster.server.includes("://") ? cluster.server : `https://${cluster.server}`);
-    const issued: RequestOptions & { headers: { Authorization?: string } } = { headers: {} };
-    if (user.exec || user["auth-provider"]) {
-      // A plugin's token is kept until it expires or is refused, because asking again may prompt the user.
-      if (rejected || !plugin) plugin = await loadPlugin(user);
-      await plugin.applyToHTTPSOptions(issued);
+  async function fromProvider({ "auth-provider": entry }: UserEntry, rejected: boolean): Promise<string | undefined> {
+    if (!entry) return undefined;
+    if (rejected || !provider) provider = await loadProvider(entry);
+    const request: RequestOptions & { headers: { Authorization?: string } } = { headers: {} };
+    await provider.applyToHTTPSOptions(request);
+    return request.headers.Authorization;
+  }
+
+  return async (rejected) => {
+    const { name, cluster, user, namespace } = findContext({ ...choice, context });
+    context = name;
+    const server = serverUrl(cluster.server);
+    const ca = await pem(cluster["certificate-authority-data"], cluster["certificate-authority"]);
+    const cert = await pem(user["client-certificate-data"], user["client-certificate"]);
+    const stated = await staticAuthorization(user);
+    if (user.exec && !stated && !cert) {
+      // What a plugin gave is kept until it expires or is refused, because asking again may prompt the user.
+      const hasExpired = Date.parse(issued?.expirationTimestamp ?? "") <= Date.now();
+      if (!issued || rejected || hasExpired) issued = await runExecPlugin(user.exec, cluster, ca);
     }
     const tls = {
-      ca: await pem(cluster["certificate-authority-data"], cluster["certificate-authority"]),
-      cert: (await pem(user["client-certificate-data"], user["client-certificate"])) ?? (issued.cert as string),
-      key: (await pem(user["client-key-data"], user["client-key"])) ?? (issued.key as string),
+      ca,
+      cert: cert ?? issued?.clientCertificateData,
+      key: (await pem(user["client-key-data"], user["client-key"])) ?? issued?.clientKeyData,
       servername: cluster["tls-server-name"],
       rejectUnauthorized: cluster["insecure-skip-tls-verify"] !== true,
     };
     const headers = impersonation(user);
-    const authorization = (await staticAuthorization(user)) ?? issued.headers.Authorization;
+    const authorization = stated ?? (issued?.token ? `Bearer ${issued.token}` : await fromProvider(user, rejected));
     // Like kubectl, never send a secret in the clear. Plain HTTP serves `kubectl proxy`, which needs none.
     if (authorization && server.protocol === "https:") headers.authorization = authorization;
-    return { server, proxyUrl: cluster["proxy-url"], namespace, tls, headers };
-  }
+    return { server, proxy: chooseProxy(server, cluster["proxy-url"]), namespace, tls, headers };
+  };
+}
 
-  return (rejected) =>
-    read(rejected).catch((error: Error) => {
-      throw new CredentialsError(error.message);
-    });
+function serverUrl(server: string): URL {
+  const url = server.includes("://") ? server : `https://${server}`;
+  if (!URL.canParse(url)) throw new Error(`The kubeconfig's server ${JSON.stringify(server)} is not a URL.`);
+  return new URL(url);
 }
 
 async function pem(base64: string | undefined, path: string | undefined): Promise<string | undefined> {
@@ -57,7 +70,7 @@ async function pem(base64: string | undefined, path: string | undefined): Promis
 }
 
 async function staticAuthorization({ token, tokenFile, username, password }: UserEntry): Promise<string | undefined> {
-  if (tokenFile) return `Bearer ${(await readFile(tokenFile, "utf8")).trim()}`;
+  if (tokenFile && (!token || existsSync(tokenFile))) return `Bearer ${(await readFile(tokenFile, "utf8")).trim()}`;
   if (token) return `Bearer ${token}`;
   return username ? `Basic ${Buffer.from(`${username}:${password ?? ""}`).toString("base64")}` : undefined;
 }
@@ -73,16 +86,10 @@ function impersonation(user: UserEntry): Credentials["headers"] {
   return headers;
 }
 
-/** Exec and OIDC plugins are the only reason to pay for the client library's import. */
-async function loadPlugin({ exec, "auth-provider": authProvider }: UserEntry): Promise<KubeConfig> {
+/** An `auth-provider`, such as OIDC, is the only reason to pay for the client library's import. */
+async function loadProvider(authProvider: object): Promise<KubeConfig> {
   const { KubeConfig } = await import("@kubernetes/client-node");
-  // Plugins read from this which version of the protocol to speak, and the library does not set it.
-  const info = { apiVersion: exec?.apiVersion, kind: "ExecCredential", spec: { interactive: false } };
-  const env = [...(exec?.env ?? []), { name: "KUBERNETES_EXEC_INFO", value: JSON.stringify(info) }];
   const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    { name: "unused", server: "", skipTLSVerify: false },
-    { name: "user", exec: exec && { ...exec, env }, authProvider },
-  );
+  config.loadFromClusterAndUser({ name: "unused", server: "", skipTLSVerify: false }, { name: "user", authProvider });
   return config;
 }

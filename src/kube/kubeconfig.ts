@@ -4,20 +4,31 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { loadAll, YAMLException } from "js-yaml";
+import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 
 export interface KubeconfigChoice {
   kubeconfig?: string;
   context?: string;
 }
 
-interface ClusterEntry {
+export interface ClusterEntry {
   server: string;
   "certificate-authority"?: string;
   "certificate-authority-data"?: string;
   "insecure-skip-tls-verify"?: boolean;
   "tls-server-name"?: string;
   "proxy-url"?: string;
+  extensions?: { name: string; extension: unknown }[];
+}
+
+export interface ExecEntry {
+  apiVersion?: string;
+  command: string;
+  args?: string[];
+  env?: { name: string; value: string }[];
+  installHint?: string;
+  provideClusterInfo?: boolean;
+  interactiveMode?: "Never" | "IfAvailable" | "Always";
 }
 
 export interface UserEntry {
@@ -33,12 +44,14 @@ export interface UserEntry {
   "as-uid"?: string;
   "as-groups"?: string[];
   "as-user-extra"?: Record<string, string[]>;
-  exec?: { apiVersion?: string; command: string; env?: { name: string; value: string }[] };
+  exec?: ExecEntry;
   "auth-provider"?: object;
 }
 
 /** One context, with its file paths made absolute. */
 export interface KubeContext {
+  /** A pod's service account has none. */
+  name?: string;
   cluster: ClusterEntry;
   user: UserEntry;
   namespace?: string;
@@ -87,12 +100,13 @@ function selectContext(files: KubeconfigFile[], wanted: string | undefined): Kub
   if (!cluster?.server) throw new Error(`The kubeconfig gives no server for the context "${name}".`);
   const user = files.flatMap((file) => file.users ?? []).find((entry) => entry.name === context.user);
   if (context.user && !user) throw new Error(`The kubeconfig has no user "${context.user}".`);
-  return { cluster, user: user?.user ?? {}, namespace: context.namespace || undefined };
+  return { name, cluster, user: user?.user ?? {}, namespace: context.namespace || undefined };
 }
 
 function readKubeconfig(path: string): KubeconfigFile {
   try {
-    const file = (loadAll(readFileSync(path, "utf8")).find(Boolean) ?? {}) as KubeconfigFile;
+    const documents = loadAll(readFileSync(path, "utf8"), { schema: CORE_SCHEMA.withTags(mergeTag) });
+    const file = (documents.find(Boolean) ?? {}) as KubeconfigFile;
     const absolute = (relative?: string): string | undefined => relative && resolve(dirname(path), relative);
     for (const { cluster } of file.clusters ?? []) {
       if (cluster) cluster["certificate-authority"] = absolute(cluster["certificate-authority"]);

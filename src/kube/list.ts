@@ -1,5 +1,4 @@
-import { setTimeout as sleep, setImmediate as yieldToEventLoop } from "node:timers/promises";
-import { backoffMs } from "./backoff.ts";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { KubeClient, Unparsed } from "./client.ts";
 import { hasStatus } from "./errors.ts";
 import type { Target } from "./resources.ts";
@@ -26,17 +25,8 @@ export async function* listPages<T>(
   selectors: Selectors,
   signal?: AbortSignal,
 ): AsyncGenerator<Page<T>> {
-  async function fetchPage(token?: string): Promise<Unparsed<Page<T>>> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await client.listUnparsed<Page<T>>(target, { ...selectors, limit: PAGE_SIZE, continue: token }, signal);
-      } catch (error) {
-        // Starting over would only add to the load on a server that is throttling us.
-        if (!hasStatus(error, 429) || attempt === ATTEMPTS) throw error;
-        await sleep(backoffMs(attempt, 5000, error), undefined, { signal });
-      }
-    }
-  }
+  const fetchPage = (token?: string): Promise<Unparsed<Page<T>>> =>
+    client.listUnparsed(target, { ...selectors, limit: PAGE_SIZE, continue: token }, signal);
 
   function fetchAhead(token: string | undefined): Promise<Unparsed<Page<T>>> | undefined {
     const page = token ? fetchPage(token) : undefined;

@@ -39,7 +39,9 @@ export class Reflector<Raw extends KubeObject, Value> {
   #lastChange = "0";
   #synced = false;
   #lastHeard = performance.now();
+  /** In a row. Expiries are counted apart, or the one that follows an outage would wait as long again as the outage. */
   #failures = 0;
+  #expiries = 0;
   #stopped = false;
   /** Aborts the current list, watch or pause. */
   #step = new AbortController();
@@ -136,9 +138,10 @@ export class Reflector<Raw extends KubeObject, Value> {
   async #recover(error: unknown, signal: AbortSignal): Promise<void> {
     const routine = hasStatus(error, 410) || this.#isAbsence(error);
     const aheadOfServer = hasStatus(error, 504) && error.causes.includes("ResourceVersionTooLarge");
-    if (routine || aheadOfServer) this.#version = undefined;
+    const hasExpired = routine || aheadOfServer;
+    if (hasExpired) this.#version = undefined;
     if (!routine) this.#options.onError(error);
-    await pause(backoffMs(++this.#failures, LONGEST_BACKOFF_MS, error), signal);
+    await pause(backoffMs(hasExpired ? ++this.#expiries : ++this.#failures, LONGEST_BACKOFF_MS, error), signal);
   }
 
   async #list(signal: AbortSignal): Promise<void> {
@@ -164,6 +167,7 @@ export class Reflector<Raw extends KubeObject, Value> {
     signal.throwIfAborted();
     this.#version = version;
     this.#synced = true;
+    this.#failures = 0;
     this.#lastHeard = performance.now();
     for (const resolve of this.#awaitingList.splice(0)) resolve();
     this.#goal?.reach();
@@ -191,12 +195,12 @@ export class Reflector<Raw extends KubeObject, Value> {
         },
       );
     } finally {
-      if (lasted() && this.#lastHeard > began) this.#failures = 0;
+      if (lasted() && this.#lastHeard > began) this.#failures = this.#expiries = 0;
     }
     // With an older Kubernetes or etcd, the cache of a quiet resource may stay behind for minutes, as do its bookmarks.
     if (this.#goal && this.#lastChange === changeBefore) this.#version = undefined;
     if (lasted()) {
-      this.#failures = 0;
+      this.#failures = this.#expiries = 0;
       this.#lastHeard = performance.now();
     } else {
       await pause(backoffMs(++this.#failures, LONGEST_BACKOFF_MS), signal);

@@ -4,10 +4,9 @@ import type { KubeObject } from "./resources.ts";
 export interface Consumer<Raw, Value> {
   /** Keeps what is needed of an object; the raw one is dropped. It must have no effects, as a list may be abandoned. */
   convert: (raw: Raw) => Value;
-  /** `previous` is an earlier version of the same object. A new object under an old name follows a delete instead. */
-  onUpsert: (value: Value, previous: Value | undefined) => void;
-  /** `finalState` is there if the deletion was watched, rather than inferred from a list. */
-  onDelete: (value: Value, finalState?: Raw) => void;
+  /** A new object under an old name comes after a delete of the old one. */
+  onUpsert: (value: Value) => void;
+  onDelete: (value: Value) => void;
   /** A failed request, or what one of the functions above threw for the object with this key. */
   onError: (error: unknown, objectKey?: string) => void;
 }
@@ -53,7 +52,7 @@ export class Store<Raw extends KubeObject, Value> {
   }
 
   delete(raw: Raw): void {
-    this.#remove(keyOf(raw.metadata.name, raw.metadata.namespace), raw);
+    this.#remove(keyOf(raw.metadata.name, raw.metadata.namespace));
   }
 
   /** Adds a listed object to a snapshot in the making, unseen by the consumer. */
@@ -95,26 +94,23 @@ export class Store<Raw extends KubeObject, Value> {
   }
 
   #put(key: string, entry: Entry<Value>): void {
-    let previous = this.#entries.get(key);
+    const previous = this.#entries.get(key);
     if (previous === entry) return;
-    if (previous && previous.uid !== entry.uid) {
-      this.#remove(key);
-      previous = undefined;
-    }
+    if (previous && previous.uid !== entry.uid) this.#remove(key);
     this.#entries.set(key, entry);
     try {
-      this.#consumer.onUpsert(entry.value, previous?.value);
+      this.#consumer.onUpsert(entry.value);
     } catch (error) {
       this.#consumer.onError(error, key);
     }
   }
 
-  #remove(key: string, finalState?: Raw): void {
+  #remove(key: string): void {
     const entry = this.#entries.get(key);
     if (!entry) return;
     this.#entries.delete(key);
     try {
-      this.#consumer.onDelete(entry.value, finalState);
+      this.#consumer.onDelete(entry.value);
     } catch (error) {
       this.#consumer.onError(error, key);
     }

@@ -111,11 +111,6 @@ export class WriteQueue<Name extends string> {
     this.#announceIdle();
   }
 
-  /** Keys that are waiting, in flight or backing off. */
-  depth(name: Name): number {
-    return this.#lane(name).jobs.size;
-  }
-
   idle(): Promise<void> {
     return new Promise((resolve) => {
       this.#awaitingIdle.push(resolve);

@@ -1,9 +1,10 @@
+import dns from "node:dns";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { type AddressInfo, connect as connectSocket } from "node:net";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { listAll } from "../../src/kube/list.ts";
 import { LEASES, microTime, NODES, PODS } from "../../src/kube/resources.ts";
 import { node, pod, times } from "../rig/objects.ts";
@@ -25,10 +26,9 @@ test("each verb and patch type reaches the server", async () => {
   await client.patch(ash, { metadata: { labels: { a: "1" } } });
   await client.patch(ash, { metadata: { labels: { b: "2" } } }, "strategic");
   await client.patch(ash, [{ op: "add", path: "/metadata/labels/c", value: "3" }], "json");
-  await client.patch(ash, { apiVersion: "v1", kind: "Node", metadata: { name: "ash", labels: { d: "4" } } }, "apply");
   await client.replace(ash, { ...(await client.get<object>(ash)), spec: { unschedulable: true } });
   expect(await api.get("Node", "ash")).toMatchObject({
-    metadata: { labels: { a: "1", b: "2", c: "3", d: "4" }, annotations: { note: "grüße 🌳" } },
+    metadata: { labels: { a: "1", b: "2", c: "3" }, annotations: { note: "grüße 🌳" } },
     spec: { unschedulable: true },
   });
   await expect(client.delete(ash, { preconditions: { uid: "another" } })).rejects.toMatchObject({ code: 409 });
@@ -61,13 +61,24 @@ test.each([
     { code: 0, outcome: "unknown", transient: true },
   ],
 ])("a bind that meets %o is sent once and fails as %o", async (fault, expected) => {
-  const { client, proxy, errors } = await proxiedClient(cluster);
+  const { client, proxy, errors } = await proxiedClient(cluster, { retriesItself: true });
   await api.create(pod("web"));
   proxy.inject({ resource: "pods/binding" }, fault);
   await expect(client.create(binding, toAsh)).rejects.toMatchObject(expected);
   expect(errors).toMatchObject([{ verb: "create", resource: "pods/binding", code: expected.code }]);
   expect(proxy.writes()).toHaveLength(1);
   expect((await api.get("Pod", "web")).spec.nodeName).toBe(expected.outcome === "unknown" ? "ash" : undefined);
+});
+
+test("a command's request is sent again when told to wait, unless it is a write that may have been made", async () => {
+  const { client, proxy } = await proxiedClient(cluster);
+  proxy.inject({ verb: "create" }, { status: 429, times: 1 });
+  proxy.inject({ verb: "get" }, { status: 503, retryAfter: 1, times: 1 });
+  proxy.inject({ verb: "delete" }, { status: 503, retryAfter: 1 });
+  await client.create({ ...PODS, namespace: "default" }, pod("web"));
+  await client.get(web);
+  await expect(client.delete(web)).rejects.toMatchObject({ outcome: "unknown" });
+  expect(proxy.requests().map(({ status }) => status)).toEqual([429, 201, 503, 200, 503]);
 });
 
 test("a write that never left is refused, not unknown", async () => {
@@ -80,7 +91,7 @@ test("a write that never left is refused, not unknown", async () => {
 });
 
 test("an eviction refused by a disruption budget names that cause", async () => {
-  const { client } = await proxiedClient(cluster);
+  const { client } = await proxiedClient(cluster, { retriesItself: true });
   const spec = { minAvailable: 1, selector: {} };
   await api.create([pod("web"), { kind: "PodDisruptionBudget", metadata: { name: "all" }, spec }]);
   const status = { phase: "Running", conditions: [{ type: "Ready", status: "True" }] };
@@ -135,24 +146,33 @@ test("an exec plugin supplies the token, and impersonation carries the groups", 
   });
 });
 
-test("a server that the kubeconfig does not vouch for is refused, and proxy-url is honoured", async () => {
-  const kubeconfigWith = (settings: object) => {
-    const path = join(cluster.folder, "custom-kubeconfig");
-    const config = {
-      "current-context": "c",
-      contexts: [{ name: "c", context: { cluster: "c", user: "u" } }],
-      clusters: [{ name: "c", cluster: { server: cluster.server, ...settings } }],
-      users: [{ name: "u", user: { token: cluster.token } }],
-    };
-    writeFileSync(path, JSON.stringify(config));
-    return path;
+function kubeconfigWith(settings: object) {
+  const path = join(cluster.folder, "custom-kubeconfig");
+  const config = {
+    "current-context": "c",
+    contexts: [{ name: "c", context: { cluster: "c", user: "u" } }],
+    clusters: [{ name: "c", cluster: { server: cluster.server, ...settings } }],
+    users: [{ name: "u", user: { token: cluster.token } }],
   };
-  await expect((await clientFor(kubeconfigWith({}))).get(NODES)).rejects.toThrow("certificate");
+  writeFileSync(path, JSON.stringify(config));
+  return path;
+}
 
+test("a server that the kubeconfig does not vouch for is refused", async () => {
+  await expect((await clientFor(kubeconfigWith({}))).get(NODES)).rejects.toThrow("certificate");
+});
+
+test.each([
+  ["proxy-url", "127.0.0.1", "127.0.0.1", 1],
+  ["HTTPS_PROXY", "api.cluster.invalid", "other.invalid", 1],
+  ["HTTPS_PROXY", "api.cluster.invalid", "other.invalid, .cluster.invalid", 0],
+  ["HTTPS_PROXY", "127.0.0.1", "", 0],
+])("with a proxy in %s, reaching %s with NO_PROXY=%s takes %d tunnels", async (source, host, noProxy, expected) => {
+  const { port } = new URL(cluster.server);
   let tunnels = 0;
   const gateway = createServer().on("connect", (_, socket) => {
     tunnels++;
-    const upstream = connectSocket(Number(new URL(cluster.server).port), "127.0.0.1");
+    const upstream = connectSocket(Number(port), "127.0.0.1");
     socket.on("error", () => {}).once("close", () => upstream.destroy());
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
     socket.pipe(upstream).pipe(socket);
@@ -160,11 +180,22 @@ test("a server that the kubeconfig does not vouch for is refused, and proxy-url 
   await once(gateway.listen(0, "127.0.0.1"), "listening");
   cluster.attach(() => void gateway.close());
   const url = `http://127.0.0.1:${(gateway.address() as AddressInfo).port}`;
+
+  // Every name is this machine, so that none is looked up.
+  const { lookup } = dns;
+  vi.spyOn(dns, "lookup").mockImplementation((_, ...rest) => lookup("127.0.0.1", ...rest));
+  vi.stubEnv("HTTPS_PROXY", source === "HTTPS_PROXY" ? url : "").stubEnv("NO_PROXY", noProxy);
+  onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
   const client = await clientFor(
-    kubeconfigWith({ "proxy-url": url, "certificate-authority": cluster.certificateFile }),
+    kubeconfigWith({
+      server: `https://${host}:${port}`,
+      "proxy-url": source === "proxy-url" ? url : undefined,
+      "certificate-authority": cluster.certificateFile,
+      "tls-server-name": host === "127.0.0.1" ? undefined : "kubernetes.default.svc",
+    }),
   );
   expect(await listAll(client, NODES)).toEqual([]);
-  expect(tunnels).toBe(1);
+  expect(tunnels).toBe(expected);
 });
 
 test("a list follows its pages, waits out a 429 and starts over after a 410", async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Connections } from "../../src/kube/connections.ts";
-import { CredentialsError, credentialsReader } from "../../src/kube/credentials.ts";
+import { credentialsReader } from "../../src/kube/credentials.ts";
 import { findContext } from "../../src/kube/kubeconfig.ts";
 
 let home: string;
@@ -58,6 +58,17 @@ test("paths are relative to the kubeconfig, which may have a BOM and CRLF", asyn
   });
 });
 
+test("a token stands in for a missing token file, and merge keys are applied", async () => {
+  const kubeconfig = write("config", config("a", "{<<: {token: stated}, tokenFile: gone}"));
+  expect((await read({ kubeconfig })).headers.authorization).toBe("Bearer stated");
+});
+
+test("an OIDC provider's token is sent while it lasts", async () => {
+  const token = `e30.${Buffer.from('{"exp":99999999999}').toString("base64url")}.signature`;
+  const kubeconfig = write("config", config("a", `{auth-provider: {name: oidc, config: {id-token: ${token}}}}`));
+  expect((await read({ kubeconfig })).headers.authorization).toBe(`Bearer ${token}`);
+});
+
 test("no token is sent over plain HTTP", async () => {
   expect((await read({ kubeconfig: write("config", config("a", undefined, "http")) })).headers).toEqual({});
 });
@@ -80,14 +91,14 @@ test.each([
   [() => ({ kubeconfig: write("config", config("a")), context: "b" }), 'no context "b". Its contexts: a.'],
   [() => ({ kubeconfig: write("config", config("a", "{tokenFile: gone}")) }), "gone"],
   [() => ({ kubeconfig: write("config", config("a", "{token: a-secret")) }), "Cannot read the kubeconfig"],
+  [() => ({ kubeconfig: write("config", config("a", undefined, "http s")) }), "is not a URL"],
 ])("an unusable set-up says why, and quotes no secret (%#)", async (choice, message) => {
   const error = await read(choice()).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(CredentialsError);
   expect(error.message).toContain(message);
   expect(error.message).not.toContain("a-secret");
 });
 
-test("credentials are read again each minute, but never those of another cluster", async () => {
+test("credentials are read again each minute, but never those of another cluster or context", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   const reader = vi.fn(credentialsReader({ kubeconfig: write("config", config("a")) }));
   const connections = new Connections(await reader(false), reader);
@@ -101,7 +112,8 @@ test("credentials are read again each minute, but never those of another cluster
   const { pools } = connections;
   expect(await afterRewriting(config("a", "{token: second}"))).toBe("Bearer second");
   expect(await afterRewriting("half-written: [")).toBe("Bearer second");
-  expect(await afterRewriting(config("b"))).toBe("Bearer second");
+  expect(await afterRewriting(config("a").replace("a.invalid", "b.invalid"))).toBe("Bearer second");
+  expect(await afterRewriting(config("b").replace("b.invalid", "a.invalid"))).toBe("Bearer second");
   expect(connections.pools).toBe(pools);
   await afterRewriting(config("a", `{client-certificate-data: ${btoa("renewed")}}`));
   expect(connections.pools).not.toBe(pools);

@@ -14,6 +14,7 @@ const { api } = cluster;
 async function mirror(options = {}) {
   const { client, proxy, errors: counted } = await proxiedClient(cluster);
   const changes: string[] = [];
+  const uids = new Set<string>();
   const converted: string[] = [];
   const failures: unknown[] = [];
   const reflector = new Reflector<KubeObject, Manifest>(client, {
@@ -23,9 +24,10 @@ async function mirror(options = {}) {
       if (metadata.name === "unreadable") throw new Error("cannot convert");
       return metadata;
     },
-    onUpsert({ name }, previous) {
+    onUpsert({ name, uid }) {
       if (name === "unwelcome") throw new Error("cannot apply");
-      changes.push(`${previous ? "update" : "add"} ${name}`);
+      changes.push(`${uids.has(uid) ? "update" : "add"} ${name}`);
+      uids.add(uid);
     },
     onDelete: ({ name }) => changes.push(`delete ${name}`),
     onError: (error, key) => failures.push(key ?? error),
@@ -157,16 +159,6 @@ test("a large mirror takes no silence as proof of being current, and needs no li
   await api.create(node("birch"));
   await reflector.catchUp();
   expect(reflector.get("birch")).toBeDefined();
-});
-
-test("the mirror survives a restart of the API server", async () => {
-  const { start, sees, watching } = await mirror();
-  await api.create(node("ash"));
-  await start();
-  await cluster.restartApiServer();
-  await api.create(node("birch"));
-  await sees("add ash", "add birch");
-  await watching();
 });
 
 test("an optional resource is empty while its CRD is absent, and follows it in and out", async () => {

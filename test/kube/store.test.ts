@@ -19,9 +19,8 @@ test("a consumer that tracks objects by UID always ends with what the server las
     const byUid = new Map<string, Metadata>();
     const store = new Store<KubeObject, Metadata>({
       convert: ({ metadata }) => metadata,
-      onUpsert(value, previous) {
-        expect(previous).toBe(byUid.get(value.uid));
-        expect(value).not.toEqual(previous);
+      onUpsert(value) {
+        expect(value).not.toEqual(byUid.get(value.uid));
         byUid.set(value.uid, value);
       },
       onDelete: ({ uid }) => expect(byUid.delete(uid)).toBe(true),

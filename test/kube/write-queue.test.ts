@@ -54,7 +54,6 @@ test("status writes that hang leave room for a bind", () => {
 test("a full lane drops its oldest waiting writes", async () => {
   const { queue, done, lost, add } = queueOf(1, { capacity: 3 });
   for (const key of "abcde") add("event", key);
-  expect(queue.depth("event")).toBe(3);
   await queue.idle();
   expect([done, lost]).toEqual([
     ["a", "d", "e"],
