@@ -1,11 +1,15 @@
 // Runs examples/ on a real control plane on loopback, and prints what became of each pod. With --keep it stays up.
 import { once } from "node:events";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { Api, Manifest } from "../test/rig/api.ts";
 import { startCluster } from "../test/rig/cluster.ts";
-import { startController } from "../test/rig/controller.ts";
+import { sennitProgram, startController } from "../test/rig/controller.ts";
 import { startKubelet } from "../test/rig/kubelet.ts";
 import { condition } from "../test/rig/objects.ts";
+import { scratchFolder } from "../test/rig/processes.ts";
+import { tool } from "../test/rig/tools.ts";
 import { eventually } from "../test/rig/waiting.ts";
 
 const { keep } = parseArgs({ options: { keep: { type: "boolean" } } }).values;
@@ -22,12 +26,24 @@ try {
   await startKubelet(cluster);
   await startController(cluster);
   report(await eventually(() => settledPods(cluster.api), { timeout: 120_000, interval: 250 }));
-  if (keep) {
-    console.log(`\nThe cluster stays up until Ctrl-C. In another shell:\n\nexport KUBECONFIG=${cluster.kubeconfig}`);
-    await Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
-  }
+  if (keep) await stayUp();
 } finally {
   await cluster.stop();
+}
+
+/** A newcomer has neither kubectl nor the plugin yet. */
+async function stayUp() {
+  const bin = scratchFolder().path;
+  symlinkSync(await tool("kubectl"), join(bin, "kubectl"));
+  for (const name of ["sennit", "kubectl-sennit"]) symlinkSync(sennitProgram, join(bin, name));
+  const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  console.log(`
+The cluster stays up until Ctrl-C. In another shell:
+
+export KUBECONFIG=${cluster.kubeconfig} PATH=${bin}:$PATH
+kubectl sennit queues
+kubectl sennit explain greedy`);
+  await stopped;
 }
 
 async function kubectl(...args: string[]) {

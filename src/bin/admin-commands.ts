@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { choice, parseNamespace, parsePort, withOutputFlag, withSourceFlags } from "./flags.ts";
+import { appended, choice, parseNamespace, parsePort, withOutputFlag, withSourceFlags } from "./flags.ts";
 
 const partitionEdits = () => import("../cli/edits/partitions.ts");
 const attributeEdits = () => import("../cli/edits/attributes.ts");
@@ -17,11 +17,7 @@ export function addAdminCommands(program: Command): void {
 
   listing(program, "nodes [names...]", "list nodes with their partition, use and attributes")
     .option("-p, --partition <name>", "only this partition's nodes")
-    .option(
-      "-a, --attribute <name[=value]>",
-      "only nodes with this attribute; may repeat",
-      (pair: string, pairs?: string[]) => [...(pairs ?? []), pair],
-    )
+    .option("-a, --attribute <name[=value]>", "only nodes with this attribute; may repeat", appended)
     .option("-l, --selector <labels>", "only nodes with these labels")
     .action(async (names, flags) => (await import("../cli/listings/nodes.ts")).listNodes(names, flags));
 
@@ -41,15 +37,16 @@ function addPartitionCommands(program: Command): void {
   ).action(async (names, flags) => (await import("../cli/listings/partitions.ts")).listPartitions(names, flags));
 
   withNodes(edit(partitions, "add <name> [nodes...]", "create a partition of these nodes"))
+    .alias("create")
     .option("-l, --selector <labels>", "also take every node with these labels, now and later")
     .option("--no-exclusive", "lend its idle room to pods that do not fit in the default partition")
     .addOption(choice("--strategy <name>", "fill the emptiest node first, or the fullest", ["Spread", "Pack"]))
     .addOption(choice("--other-schedulers <rule>", "whether others' pods may use its nodes", ["Deny", "Allow"]))
     .action(async (name, nodes, _, self) => (await partitionEdits()).addPartition(name, nodes, self.optsWithGlobals()));
 
-  edit(partitions, "remove <names...>", "delete partitions; their nodes keep their pods").action(
-    async (names, _, self) => (await partitionEdits()).removePartitions(names, self.optsWithGlobals()),
-  );
+  edit(partitions, "remove <names...>", "delete partitions; their nodes keep their pods")
+    .alias("delete")
+    .action(async (names, _, self) => (await partitionEdits()).removePartitions(names, self.optsWithGlobals()));
 
   withNodes(edit(partitions, "assign <name> <nodes...>", "move nodes into a partition, or back to default")).action(
     async (name, nodes, _, self) => (await partitionEdits()).assignPartition(name, nodes, self.optsWithGlobals()),
@@ -69,17 +66,18 @@ function addAttributeCommands(program: Command): void {
   withValueFlags(
     edit(attributes, "add <name[=value]> [nodes...]", "create an attribute, with a first value or a source"),
   )
+    .alias("create")
     .addOption(choice("--type <type>", "how its values compare", ["String", "Boolean", "Number", "Version"]))
     .option("--from-label <key>", "read each node's value from this label")
     .option("--from-annotation <key>", "or from this annotation")
     .option("--from-field <path>", "or from this field, such as status.nodeInfo.kernelVersion")
     .action(async (pair, nodes, _, self) => (await attributeEdits()).addAttribute(pair, nodes, self.optsWithGlobals()));
 
-  withNodes(
-    edit(attributes, "remove <name> [nodes...]", "take an attribute from these nodes, or else delete it"),
-  ).action(async (name, nodes, _, self) =>
-    (await attributeEdits()).removeAttribute(name, nodes, self.optsWithGlobals()),
-  );
+  withNodes(edit(attributes, "remove <name> [nodes...]", "take an attribute from these nodes, or else delete it"))
+    .alias("delete")
+    .action(async (name, nodes, _, self) =>
+      (await attributeEdits()).removeAttribute(name, nodes, self.optsWithGlobals()),
+    );
 
   withValueFlags(edit(attributes, "assign <name[=value]> [nodes...]", "give nodes a value")).action(
     async (pair, nodes, _, self) => (await attributeEdits()).assignAttribute(pair, nodes, self.optsWithGlobals()),

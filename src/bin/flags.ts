@@ -20,7 +20,7 @@ export function withSetupFlags(command: Command): Command {
   return command
     .optionsGroup("If the controller's settings differ from those found (for files alone, the chart's):")
     .option("--controller-namespace <name>", "its own namespace, where Cluster policies count", parseNamespace)
-    .option("--scheduler-name <name>", "a schedulerName that it answers to; may repeat", appended)
+    .option("--scheduler-name <name>", "a schedulerName that it answers to; may repeat", appendedSchedulerName)
     .option("--trust-user-annotations", "it believes sennit.dev/user and sennit.dev/groups")
     .option("--no-trust-user-annotations", "it does not")
     .option("--preemption", "it evicts pods to make room")
@@ -33,7 +33,7 @@ function withFileFlags(command: Command): Command {
     .option(
       "-f, --filename <path>",
       "a file of manifests, a snapshot, a folder of them, or - for standard input; may repeat",
-      appended,
+      appendedPaths,
     )
     .option("-R, --recursive", "read subfolders too")
     .option("-n, --namespace <name>", "the namespace of a pod or manifest that names none", parseNamespace);
@@ -74,13 +74,19 @@ export function parseTaintKey(text: string): string {
   throw new InvalidArgumentError("Give a label key such as example.com/partition.");
 }
 
-function appended(value: string, values: readonly string[] = []): string[] {
+/** For a flag that may repeat. */
+export function appended(value: string, values: readonly string[] = []): string[] {
   return [...values, value];
 }
 
-/** For a flag that may repeat. Its first use replaces the default. */
-export function repeatable(
-  defaults: readonly string[],
-): (value: string, values: readonly string[]) => readonly string[] {
-  return (value, values) => (values === defaults ? [value] : [...values, value]);
+/** Like kubectl's `-f`, it takes several joined by commas. */
+function appendedPaths(text: string, paths: readonly string[] = []): string[] {
+  if (/^https?:\/\//.test(text)) throw new InvalidArgumentError("Download it first, or pipe it to -f -.");
+  return [...paths, ...text.split(",")];
+}
+
+/** A name that no pod can have would leave every pod waiting, with no word of why. */
+export function appendedSchedulerName(name: string, names?: readonly string[]): string[] {
+  if (/^[^\s,]+$/.test(name)) return appended(name, names);
+  throw new InvalidArgumentError("Give one name, and repeat the flag for another.");
 }

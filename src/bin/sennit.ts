@@ -9,12 +9,12 @@ import { printNote } from "../cli/output.ts";
 import { DEFAULT_SETTINGS } from "../core/model/settings.ts";
 import { addAdminCommands } from "./admin-commands.ts";
 import {
+  appendedSchedulerName,
   choice,
   parseDuration,
   parseNamespace,
   parsePort,
   parseTaintKey,
-  repeatable,
   withClusterFlags,
 } from "./flags.ts";
 import { fromKubectlSpelling } from "./kubectl-spelling.ts";
@@ -29,7 +29,6 @@ const program = new Command("sennit")
     console.log(createRequire(import.meta.url)("../../package.json").version);
     process.exit(0);
   });
-const schedulerNames = [SCHEDULER_NAME];
 
 withClusterFlags(program.command("controller"))
   .description("label nodes and schedule pods")
@@ -43,9 +42,8 @@ withClusterFlags(program.command("controller"))
   .option("--bind-address <address>", "the address to serve them on", "127.0.0.1")
   .option(
     "--scheduler-name <name>",
-    "a schedulerName to answer to; may repeat",
-    repeatable(schedulerNames),
-    schedulerNames,
+    `a schedulerName to answer to; may repeat (default: ${SCHEDULER_NAME})`,
+    appendedSchedulerName,
   )
   .option("--trust-user-annotations", "believe sennit.dev/user and sennit.dev/groups; needs the admission policy")
   .option("--no-preemption", "never evict a pod, to make room or to release a gang")
@@ -66,7 +64,7 @@ addAdminCommands(program);
 
 withClusterFlags(program.command("cleanup"))
   .description("remove Sennit's labels and taint from every node, once the controller has stopped")
-  .option("-n, --namespace <name>", "where to look for a controller's Lease (default: every namespace)", parseNamespace)
+  .option("-n, --namespace <name>", "the controller's namespace (default: look for its Lease in all)", parseNamespace)
   .option("--taint-key <key>", "one more key to take for Sennit's taint", parseTaintKey, PARTITION_LABEL)
   .option("--dry-run", "only list the nodes that would be cleaned")
   .action(async (flags: CleanupFlags) => (await import("../cli/cleanup.ts")).runCleanup(flags));

@@ -50,15 +50,12 @@ export async function runCleanup({ kubeconfig, context, namespace, taintKey, dry
 }
 
 /** A killed controller leaves its name in the Lease, so only a renewal proves that one is running. */
-async function refuseIfRunning(client: KubeClient, namespace: string | undefined): Promise<void> {
-  const readHeld = async (): Promise<Lease[]> => {
-    const leases = await listAll<Lease>(
-      client,
-      { ...LEASES, namespace },
-      { fieldSelector: `metadata.name=${LEASE_NAME}` },
-    );
-    return leases.filter(({ spec }) => spec?.holderIdentity);
-  };
+async function refuseIfRunning(client: KubeClient, given: string | undefined): Promise<void> {
+  const leasesIn = (namespace: string | undefined): Promise<Lease[]> =>
+    listAll<Lease>(client, { ...LEASES, namespace }, { fieldSelector: `metadata.name=${LEASE_NAME}` });
+  // A Lease outlives its controller, so a namespace that has none is likely the wrong one.
+  const home = given !== undefined && (await leasesIn(given)).length > 0 ? given : undefined;
+  const readHeld = async (): Promise<Lease[]> => (await leasesIn(home)).filter(({ spec }) => spec?.holderIdentity);
   const before = await readHeld();
   if (before.length === 0) return;
   const seconds = Math.max(...before.map(({ spec }) => spec?.leaseDurationSeconds ?? 0));

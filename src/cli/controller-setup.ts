@@ -14,7 +14,7 @@ export interface SetupFlags {
   readonly preemption?: boolean;
 }
 
-export function withSetupFlags(setup: Setup, flags: SetupFlags): Setup {
+export function overriddenBy(setup: Setup, flags: SetupFlags): Setup {
   return {
     ...setup,
     namespace: flags.controllerNamespace ?? setup.namespace,

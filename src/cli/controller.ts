@@ -1,3 +1,4 @@
+import { SCHEDULER_NAME } from "../api/keys.ts";
 import { Controller } from "../controller/controller.ts";
 import { createLog, messageOf } from "../controller/log.ts";
 import type { KubeconfigChoice } from "../kube/kubeconfig.ts";
@@ -7,7 +8,7 @@ export interface ControllerFlags extends KubeconfigChoice {
   readonly namespace: string;
   readonly port: number;
   readonly bindAddress: string;
-  readonly schedulerName: readonly string[];
+  readonly schedulerName?: readonly string[];
   readonly trustUserAnnotations?: boolean;
   readonly preemption: boolean;
   readonly failRefusedAfter?: number;
@@ -28,7 +29,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
       gangTimeoutMs: flags.gangTimeout,
       failRefusedAfterMs: flags.failRefusedAfter,
     },
-    translate: { schedulerNames: flags.schedulerName, taintKey: flags.taintKey },
+    translate: { schedulerNames: flags.schedulerName ?? [SCHEDULER_NAME], taintKey: flags.taintKey },
     log,
     onLeaseLost() {
       log.error({}, "Lost the Lease, so exiting to start afresh");

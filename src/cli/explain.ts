@@ -1,9 +1,7 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { nearest } from "../api/nearest.ts";
 import { someOf } from "../core/explain/conditions.ts";
 import type { Explanation } from "../core/explain/explanation.ts";
 import { counted } from "../core/explain/figures.ts";
-import { quote } from "../core/model/names.ts";
 import { hasStatus } from "../kube/errors.ts";
 import type { Input } from "../manifests/manifest.ts";
 import { idOf, type ObjectOf } from "../sim/objects.ts";
@@ -11,8 +9,10 @@ import type { Scenario } from "../sim/scenario.ts";
 import { gateOf, type PodResult, type SimulationResult } from "../sim/simulate.ts";
 import { namespacedName, uidOf } from "../translate/object.ts";
 import { describeExplanation } from "./explanation-text.ts";
+import { resolve } from "./listings/listing.ts";
 import { buildScenario, readInput, readSource, reportInput } from "./load.ts";
 import { paragraphs, printData, printLines, printNote } from "./output.ts";
+import { findPod, type PodReference, readPodReference } from "./pod-reference.ts";
 import { play, type QuestionFlags } from "./simulate.ts";
 
 const MAX_EXPLAINED = 5;
@@ -28,13 +28,10 @@ interface Remark {
   readonly outcome: { readonly kind: "reported"; readonly reason?: string; readonly message: string };
 }
 
-export async function runExplain(reference: string | undefined, flags: ExplainFlags): Promise<void> {
-  if (reference === undefined && !flags.filename) throw new Error("Name a pod, or give manifests with -f.");
-  const [name, inNamespace] =
-    reference
-      ?.replace(/^(pods?|po)\//, "")
-      .split("/")
-      .reverse() ?? [];
+export async function runExplain(words: readonly string[], flags: ExplainFlags): Promise<void> {
+  if (words.length === 0 && !flags.filename)
+    throw new Error('Name a pod, or give manifests with -f. "simulate --cluster" lists the pods that wait.');
+  const reference = words.length > 0 ? readPodReference(words) : undefined;
   const input = await readInput(flags);
   reportInput(input);
   const options = { ...flags, cluster: flags.cluster ?? (await needsCluster(input, flags)) };
@@ -42,15 +39,18 @@ export async function runExplain(reference: string | undefined, flags: ExplainFl
     if (hasStatus(error, 403) && !flags.filename) return undefined;
     throw error;
   });
-  if (!source) return print(await readOwnDiagnosis(name!, inNamespace, flags), flags);
+  if (!source) return print(await readOwnDiagnosis(reference!, flags), flags);
 
   const scenario = buildScenario(source);
-  const result = scenario.entries.length > 0 ? play(scenario, { manifestsOnly: name === undefined }) : undefined;
-  if (name !== undefined) {
-    const pod = findPod(scenario, name, inNamespace ?? flags.namespace, source.namespace);
-    return print(answerFor(scenario, pod, flags), flags, result);
+  const { cluster, followers, entries } = scenario;
+  const nodes = cluster.list("Node").map(({ metadata }) => metadata.name);
+  const node = flags.node === undefined ? undefined : resolve("node", flags.node, nodes, String);
+  const result = entries.length > 0 ? play(scenario, { manifestsOnly: !reference }) : undefined;
+  if (reference) {
+    const pods = [...cluster.list<V1Pod>("Pod"), ...followers.values()];
+    return print(answerFor(scenario, findPod(pods, reference, flags.namespace, source.namespace), node), flags, result);
   }
-  const answers = choosePods(scenario, result).map((pod) => answerFor(scenario, pod, flags));
+  const answers = choosePods(scenario, result).map((pod) => answerFor(scenario, pod, node));
   if (flags.output) return printData({ explanations: answers }, flags.output);
   printLines(paragraphs(answers.flatMap((answer, index) => [index > 0 ? [RULE] : [], describe(answer, result)])));
 }
@@ -67,31 +67,6 @@ async function needsCluster({ manifests }: Input, flags: ExplainFlags): Promise<
   } catch {
     return false;
   }
-}
-
-/** Where no namespace is given, a name that only one pod has will do. */
-function findPod(
-  { cluster, followers }: Scenario,
-  name: string,
-  given: string | undefined,
-  usual: string,
-): ObjectOf<V1Pod> {
-  const pods = [...cluster.list<V1Pod>("Pod"), ...(followers.values() as Iterable<ObjectOf<V1Pod>>)];
-  const namesakes = pods.filter(({ metadata }) => metadata.name === name);
-  const namespace = given ?? usual;
-  const pod = namesakes.find(({ metadata }) => metadata.namespace === namespace);
-  if (pod || (given === undefined && namesakes.length === 1)) return pod ?? namesakes[0]!;
-  const neighbours = pods
-    .filter(({ metadata }) => metadata.namespace === namespace)
-    .map(({ metadata }) => metadata.name);
-  const guess =
-    namesakes.length > 0
-      ? someOf(
-          namesakes.map(({ metadata }) => namespacedName(metadata)),
-          " or ",
-        )
-      : nearest(name, neighbours);
-  throw new Error(`There is no pod ${quote(name)} in namespace ${namespace}.${guess ? ` Did you mean ${guess}?` : ""}`);
 }
 
 /** Of the manifests' pods, one for each way of waiting or, if none waits, one for each manifest. */
@@ -120,7 +95,7 @@ function choosePods({ cluster, origins }: Scenario, result: SimulationResult | u
 function answerFor(
   { cluster, followers }: Scenario,
   pod: ObjectOf<V1Pod>,
-  { node }: ExplainFlags,
+  node: string | undefined,
 ): Explanation | Remark {
   const explanation = cluster.engine.explain(uidOf(pod.metadata), cluster.now, { node });
   if (explanation) return explanation;
@@ -131,13 +106,13 @@ function answerFor(
   return remark(pod, `is not Sennit's: its spec.schedulerName is ${schedulerName}`);
 }
 
-async function readOwnDiagnosis(name: string, namespace: string | undefined, flags: ExplainFlags): Promise<Remark> {
+async function readOwnDiagnosis({ name, prefix }: PodReference, flags: ExplainFlags): Promise<Remark> {
   const [{ withClient }, { PODS }] = await Promise.all([import("./live.ts"), import("../kube/resources.ts")]);
   const pod = await withClient(flags, (client) =>
     client.get<ObjectOf<V1Pod>>({
       ...PODS,
       name,
-      namespace: namespace ?? flags.namespace ?? client.namespace ?? "default",
+      namespace: prefix ?? flags.namespace ?? client.namespace ?? "default",
     }),
   );
   printNote("You may not read the whole cluster, so this is what the scheduler has written on the pod.");

@@ -8,7 +8,7 @@ import { ADMISSION_KINDS } from "../sim/defaults.ts";
 import type { ApiObject } from "../sim/objects.ts";
 import type { Setup } from "../sim/setup.ts";
 import { WATCHED_KINDS, type WatchedKind } from "../translate/kinds.ts";
-import { detectSetup, type SetupFlags, withSetupFlags } from "./controller-setup.ts";
+import { detectSetup, overriddenBy, type SetupFlags } from "./controller-setup.ts";
 
 const NEEDS_INSPECTOR =
   "This command reads the whole cluster, which the ClusterRole sennit-inspector allows. `kubectl get sennit` needs only sennit-viewer.";
@@ -42,7 +42,7 @@ export async function listState(client: KubeClient): Promise<ApiObject[]> {
 export async function readSetup(client: KubeClient, flags: SetupFlags): Promise<Setup> {
   const pods = await listAll<ApiObject>(client, PODS, { labelSelector: "app.kubernetes.io/name=sennit" });
   const objects = pods.map((pod) => ({ ...pod, kind: "Pod" }));
-  return withSetupFlags(detectSetup(objects, flags.controllerNamespace), flags);
+  return overriddenBy(detectSetup(objects, flags.controllerNamespace), flags);
 }
 
 async function listKind(

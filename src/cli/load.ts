@@ -5,7 +5,7 @@ import type { ApiObject } from "../sim/objects.ts";
 import { Scenario, type Source } from "../sim/scenario.ts";
 import { DEFAULT_SETUP, type Setup } from "../sim/setup.ts";
 import { readSnapshot, type Snapshot } from "../sim/snapshot.ts";
-import { detectSetup, type SetupFlags, withSetupFlags } from "./controller-setup.ts";
+import { detectSetup, overriddenBy, type SetupFlags } from "./controller-setup.ts";
 import { printNote } from "./output.ts";
 
 export interface SourceFlags extends KubeconfigChoice, SetupFlags {
@@ -58,7 +58,7 @@ export async function readSource({ manifests }: Input, flags: SourceFlags): Prom
   const live = flags.cluster || !flags.filename ? await readCluster(flags) : undefined;
   const { state, setup, now } = live ?? snapshot ?? { setup: DEFAULT_SETUP, now: Date.now() };
   const namespace = flags.namespace ?? live?.namespace ?? "default";
-  return { state, manifests: rest, namespace, setup: withSetupFlags(setup, flags), now };
+  return { state, manifests: rest, namespace, setup: overriddenBy(setup, flags), now };
 }
 
 export function buildScenario(source: Source): Scenario {

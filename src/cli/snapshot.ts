@@ -11,7 +11,10 @@ export async function runSnapshot(file: string | undefined, flags: SourceFlags):
   if (Buffer.byteLength(text) > LIMITS.fileBytes)
     throw new Error("The state is larger than 256 MiB, which -f could not read back. Use --cluster instead.");
   if (file === undefined || file === "-") process.stdout.write(text);
-  else await writeFile(file, text);
+  else
+    await writeFile(file, text).catch((error: Error) => {
+      throw new Error(`Cannot save the snapshot: ${error.message}`);
+    });
   const count = (kind: string): string =>
     counted(state.filter((each) => each.kind === kind).length, kind.toLowerCase());
   printNote(`Saved ${count("Node")}, ${count("Pod")} and ${count("Queue")}.`);

@@ -25,9 +25,15 @@ export function caveatsOf(scenario: Scenario): (string | InputProblem)[] {
     if (violatingPods.length > 0)
       caveats.push(problemAt(entry, [], `placed pods break it, and would stay: ${someOf(violatingPods)}`));
   }
-  const foreign = [...origins.keys()]
+  const written = [...origins.keys()]
     .map((id) => cluster.objects.get(id) as ObjectOf<V1Pod>)
-    .filter((pod) => pod && !isStored(pod) && !cluster.setup.schedulerNames.includes(pod.spec?.schedulerName ?? ""))
+    .filter((pod) => pod && !isStored(pod));
+  const adrift = written
+    .filter(({ spec }) => spec?.nodeName && !cluster.get("Node", spec.nodeName))
+    .map(({ metadata, spec }) => `${namespacedName(metadata)} on ${spec!.nodeName}`);
+  if (adrift.length > 0) caveats.push(`A pod on a node that does not exist counts nowhere: ${someOf(adrift)}`);
+  const foreign = written
+    .filter((pod) => !cluster.setup.schedulerNames.includes(pod.spec?.schedulerName ?? ""))
     .filter(awaitsNode)
     .map(({ metadata }) => namespacedName(metadata));
   if (foreign.length > 0)

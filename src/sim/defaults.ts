@@ -77,7 +77,7 @@ export class PodAdmission {
           tolerations: [...(tolerations ?? []), ...(runtime.scheduling?.tolerations ?? [])],
         }),
       },
-      status: pod.status ?? (spec.nodeName ? { phase: "Running" } : undefined),
+      status: spec.nodeName ? { phase: "Running", ...pod.status } : pod.status,
     } as ObjectOf<V1Pod>;
   }
 
@@ -111,6 +111,11 @@ export function asRegistered(node: ObjectOf<V1Node>): ApiObject {
     metadata: { ...metadata, labels: { [HOSTNAME_LABEL]: metadata.name, ...metadata.labels } },
     status: { ...status, allocatable: { pods: KUBELET_MAX_PODS, ...(status?.allocatable ?? status?.capacity) } },
   };
+}
+
+/** `kubectl create pdb --dry-run=client` writes a status of zeros, which would forbid every eviction. */
+export function lacksStatus({ status }: ObjectOf<V1PodDisruptionBudget>): boolean {
+  return status?.disruptionsAllowed === undefined || status.expectedPods === 0;
 }
 
 /** With the status that the disruption controller would give it among these pods. */

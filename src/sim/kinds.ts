@@ -1,7 +1,8 @@
 import { nearest } from "../api/nearest.ts";
-import type { FieldProblem } from "../manifests/manifest.ts";
+import type { FieldPath, FieldProblem } from "../manifests/manifest.ts";
 import { WATCHED_KINDS } from "../translate/kinds.ts";
 import { ADMISSION_KINDS } from "./defaults.ts";
+import { fieldsOf } from "./locate.ts";
 import type { ApiObject } from "./objects.ts";
 import { WORKLOAD_KINDS } from "./workloads.ts";
 
@@ -27,4 +28,11 @@ export function nearMissOf({ apiVersion, kind }: ApiObject): FieldProblem | unde
   const guess = nearest(kind.normalize("NFKC").trim(), siblings);
   if (guess) return { path: ["kind"], message: `is not a kind of ${apiVersion}; did you mean ${guess}?` };
   return /^[A-Za-z\d]+$/.test(kind) ? undefined : { path: ["kind"], message: "must be letters and digits" };
+}
+
+/** Where an object of no known kind, such as an operator's, asks for Sennit. Its pods must not be left out in silence. */
+export function schedulerFieldOf(object: ApiObject, schedulerNames: readonly string[]): FieldPath | undefined {
+  for (const { path, value } of fieldsOf(object.spec, ["spec"]))
+    if (/scheduler(Name)?$/i.test(String(path.at(-1))) && schedulerNames.includes(value as string)) return path;
+  return undefined;
 }

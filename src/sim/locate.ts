@@ -34,7 +34,7 @@ export function locate(object: unknown, message: string): FieldPath | undefined 
   );
 }
 
-function* fieldsOf(value: unknown, path: FieldPath): Generator<{ path: FieldPath; value: unknown }> {
+export function* fieldsOf(value: unknown, path: FieldPath): Generator<{ path: FieldPath; value: unknown }> {
   if (path.length > 0) yield { path, value };
   const parts = Array.isArray(value) ? value.entries() : isRecord(value) ? Object.entries(value) : [];
   for (const [key, part] of parts) yield* fieldsOf(part, [...path, key]);

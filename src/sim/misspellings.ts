@@ -20,7 +20,7 @@ const TERMS = words("requiredDuringSchedulingIgnoredDuringExecution preferredDur
 const CONTAINER = words("resources ports");
 const RESOURCES = words("requests limits claims");
 
-/** The first misspelt field of a pod or a workload whose template is at `at`. */
+/** The first misspelt or misplaced field of a pod or a workload whose template is at `at`. */
 export function misspellingIn(object: ApiObject, at: FieldPath): FieldProblem | undefined {
   const spec = [...at, "spec"];
   const containers = ["containers", "initContainers"].flatMap((list) =>
@@ -40,7 +40,10 @@ export function misspellingIn(object: ApiObject, at: FieldPath): FieldProblem | 
   for (const [path, known] of places) {
     const fields = fieldAt(object, path);
     for (const field of isRecord(fields) ? Object.keys(fields) : []) {
-      const guess = known.includes(field) ? undefined : nearest(field, known);
+      if (known.includes(field)) continue;
+      if ((known === WORKLOAD || known === CONTAINER) && POD.includes(field))
+        return { path: [...path, field], message: `unknown field here; it belongs in ${spec.join(".")}` };
+      const guess = nearest(field, known);
       if (guess) return { path: [...path, field], message: `unknown field; did you mean ${guess}?` };
     }
   }

@@ -1,10 +1,10 @@
-import type { V1Node, V1Pod, V1PodDisruptionBudget, V1PodSpec } from "@kubernetes/client-node";
+import type { V1Node, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import type { Counts } from "../core/model/collections.ts";
 import { type FieldPath, formatPath, type InputProblem, type Manifest } from "../manifests/manifest.ts";
 import { toChange, watchedNameOf } from "../translate/kinds.ts";
 import { controllerOf } from "../translate/object.ts";
-import { asRegistered, PodAdmission, withBudgetStatus } from "./defaults.ts";
-import { knownKindOf, nearMissOf } from "./kinds.ts";
+import { asRegistered, lacksStatus, PodAdmission, withBudgetStatus } from "./defaults.ts";
+import { knownKindOf, nearMissOf, schedulerFieldOf } from "./kinds.ts";
 import { misspellingIn } from "./misspellings.ts";
 import { type ApiObject, idOf, isStored, type ObjectOf } from "./objects.ts";
 import type { Setup } from "./setup.ts";
@@ -57,7 +57,7 @@ export class Scenario {
   /** The entry that each pod comes from, by its `idOf`. */
   readonly origins = new Map<string, Entry>();
   /** Pods that a StatefulSet creates only once another runs, by that one's `idOf`. */
-  readonly followers = new Map<string, ApiObject>();
+  readonly followers = new Map<string, ObjectOf<V1Pod>>();
   readonly volumes: VolumeBinder;
   readonly admission: PodAdmission;
   private readonly source: Source;
@@ -76,7 +76,7 @@ export class Scenario {
     const isNew = ({ object }: Entry, kind: string): boolean => object.kind === kind && !isStored(object);
     const makesPods = (entry: Entry): boolean => isNew(entry, "Pod") || !!templatePathOf(entry.object)?.length;
     const claims = this.entries.filter((entry) => isNew(entry, "PersistentVolumeClaim"));
-    const budgets = this.entries.filter((entry) => isNew(entry, "PodDisruptionBudget") && !entry.object.status);
+    const budgets = this.entries.filter((entry) => isNew(entry, "PodDisruptionBudget") && lacksStatus(entry.object));
     const later = new Set([...claims, ...budgets]);
     for (const entry of this.entries) if (!later.has(entry) && !makesPods(entry)) this.apply(entry);
     this.volumes = new VolumeBinder(cluster, source.state !== undefined);
@@ -86,8 +86,12 @@ export class Scenario {
     for (const entry of this.entries) if (makesPods(entry)) this.guarded(entry, () => this.expand(entry, ids, samples));
     const pods = budgets.length > 0 ? cluster.list<V1Pod>("Pod") : [];
     for (const entry of budgets) {
-      const budget = entry.object as ObjectOf<V1PodDisruptionBudget>;
-      this.guarded(entry, () => this.apply({ ...entry, object: withBudgetStatus(budget, pods) }));
+      this.guarded(entry, () => {
+        // It may replace one that exists, and a status counts only for the generation that the two then have.
+        const { generation } = cluster.objects.get(idOf(entry.object))?.metadata ?? entry.object.metadata;
+        const budget = { ...entry.object, metadata: { ...entry.object.metadata, generation } };
+        this.apply({ ...entry, object: withBudgetStatus(budget, pods) });
+      });
     }
   }
 
@@ -106,7 +110,14 @@ export class Scenario {
       const known = knownKindOf(written);
       if (!known) {
         const slip = nearMissOf(written);
+        const asks = schedulerFieldOf(written, this.source.setup.schedulerNames);
         if (slip) this.refuse({ object: written, manifest }, slip.path, slip.message);
+        else if (asks)
+          this.warn(
+            { object: written, manifest },
+            asks,
+            `the pods of a ${written.kind} are neither simulated nor checked`,
+          );
         continue;
       }
       const { name = `${String(manifest.object.metadata.generateName)}${index}`, namespace } = manifest.object.metadata;
@@ -157,7 +168,7 @@ export class Scenario {
   private expand(entry: Entry, ids: ReadonlySet<string>, samples: boolean): void {
     const { object: workload } = entry;
     const path = templatePathOf(workload)!;
-    const slip = isStored(workload) ? undefined : misspellingIn(workload, path);
+    const slip = misspellingIn(workload, path);
     if (slip) return this.refuse(entry, slip.path, slip.message);
     const spec = fieldAt<V1PodSpec>(workload, [...path, "spec"]);
     if (!Array.isArray(spec?.containers) || spec.containers.length === 0)

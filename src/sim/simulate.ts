@@ -72,7 +72,7 @@ class Simulation {
     const { cluster, followers, origins } = this.scenario;
     const present = cluster.list<V1Pod>("Pod");
     for (const pod of present) this.planDeparture(pod);
-    const waiting = [...present, ...(followers.values() as Iterable<ObjectOf<V1Pod>>)].filter(
+    const waiting = [...present, ...followers.values()].filter(
       (pod) => awaitsNode(pod) && cluster.setup.schedulerNames.includes(pod.spec?.schedulerName ?? ""),
     );
     const subjects = manifestsOnly ? waiting.filter((pod) => origins.has(idOf(pod))) : waiting;

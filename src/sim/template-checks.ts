@@ -10,11 +10,13 @@ import type { VirtualCluster } from "./virtual-cluster.ts";
 import { fieldAt, templatePathOf } from "./workloads.ts";
 
 const ENFORCE_LABEL = "sennit.dev/enforce";
+const CONTROLLER_ACCOUNT = "sennit";
 const RECORD_KEYS: readonly string[] = Object.values(BINDING_KEYS);
 
 /** What the API server, or the chart's admission policies, would refuse in a pod or a workload that has containers. */
 export function templateRefusals(object: ApiObject, cluster: VirtualCluster): FieldProblem[] {
-  if (isStored(object)) return [];
+  // A workload may have been exported and edited, but a stored pod has what its binding added.
+  if (object.kind === "Pod" && isStored(object)) return [];
   const at = templatePathOf(object)!;
   const template = fieldAt<V1PodTemplateSpec>(object, at)!;
   const inTemplate = [
@@ -112,7 +114,8 @@ function policyProblems({ kind, metadata }: ApiObject, spec: V1PodSpec, cluster:
     const message = "would skip the pod's queue; use a nodeSelector on kubernetes.io/hostname";
     problems.push({ path: ["spec", "nodeName"], message });
   }
-  if (kind === "DaemonSet" || metadata.namespace === home) return problems;
+  const isController = metadata.namespace === home && spec.serviceAccountName === CONTROLLER_ACCOUNT;
+  if (kind === "DaemonSet" || isController) return problems;
   const toleration = spec.tolerations?.findIndex(({ key }) => key === taintKey) ?? -1;
   if (toleration >= 0) {
     const message = `only DaemonSets may tolerate ${taintKey}; a pod asks for a partition with sennit.dev/partition`;

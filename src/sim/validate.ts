@@ -39,6 +39,8 @@ class Validation {
   private readonly scenario: Scenario;
   private readonly findings: Finding[] = [];
   private readonly said = new Map<string, string>();
+  /** Kept for like pods, since finding out looks at every node. */
+  private readonly hopeless = new Map<object, string | undefined>();
   /** The kinds of which every object is known, so that a reference to another is surely wrong. */
   private readonly completeKinds: ReadonlySet<string>;
 
@@ -109,7 +111,11 @@ class Validation {
     const clash = contradictionIn(context.state, rulebook.constraints);
     const isOnePolicy = clash?.every(({ source }) => source.level !== "Pod" && source.name === clash[0]!.source.name);
     if (clash && !isOnePolicy) this.addAtPod("error", entry, describeContradiction(clash));
-    const hopeless = !clash && waiter.ticket && neverFits(context, waiter);
+    if (clash || !waiter.shape) return;
+    // A gang's members share a shape though they may differ.
+    const like = waiter.shape.gang ? waiter : waiter.shape;
+    if (!this.hopeless.has(like)) this.hopeless.set(like, neverFits(context, waiter));
+    const hopeless = this.hopeless.get(like);
     if (hopeless) this.addAtPod("warning", entry, hopeless, ["spec"]);
   }
 

@@ -132,18 +132,23 @@ function claimName({ metadata }: ApiObject, pod: string): string {
   return `${metadata.name}-${pod}`;
 }
 
+/** The pod's controlling owner and, if that is a Deployment's ReplicaSet, the Deployment. */
+export function workloadsOf({ metadata }: ApiObject): { readonly kind: string; readonly name: string }[] {
+  const owner = controllerOf(metadata);
+  if (!owner) return [];
+  const suffix = `-${metadata.labels?.["pod-template-hash"]}`;
+  const isOfDeployment = owner.kind === "ReplicaSet" && owner.name.endsWith(suffix);
+  return isOfDeployment ? [owner, { kind: "Deployment", name: owner.name.slice(0, -suffix.length) }] : [owner];
+}
+
 /** How many pods each workload has now, by its `idOf`. */
 export function countReplicas(pods: readonly ObjectOf<V1Pod>[]): Counts<string> {
   const counts = new Counts<string>();
-  for (const { metadata, status } of pods) {
-    const owner = controllerOf(metadata);
-    if (!owner || metadata.deletionTimestamp || status?.phase === "Succeeded" || status?.phase === "Failed") continue;
-    const count = (kind: string, name: string): number =>
-      counts.add(idOf({ kind, metadata: { ...metadata, name } }), 1);
-    const suffix = `-${metadata.labels?.["pod-template-hash"]}`;
-    count(owner.kind, owner.name);
-    if (owner.kind === "ReplicaSet" && owner.name.endsWith(suffix))
-      count("Deployment", owner.name.slice(0, -suffix.length));
+  for (const pod of pods) {
+    const { metadata, status } = pod;
+    if (metadata.deletionTimestamp || status?.phase === "Succeeded" || status?.phase === "Failed") continue;
+    for (const { kind, name } of workloadsOf(pod))
+      counts.add(idOf({ kind, metadata: { namespace: metadata.namespace, name } }), 1);
   }
   return counts;
 }

@@ -27,13 +27,13 @@ test("a new value names only the pods whose rule it breaks", async () => {
     'Attribute java goes from "17" to "21" on 1 node: birch\n',
   );
   expect((await preview("attributes assign java=1.8 birch")).stderr).toContain(
-    "java >= 17 (from the pod's sennit.dev/placement) selects the old label, for 1 running pod:\n  default/load on birch",
+    "the rule java >= 17 (from the pod's sennit.dev/placement) of 1 running pod:\n  default/load on birch",
   );
 });
 
 test("deleting an attribute names the pods that select its label, and the policies that it spoils", async () => {
   const policy = sennitObject("PlacementPolicy", "data/fast", { constraints: [{ expression: "ssd" }] });
-  const { stderr } = await preview("attributes remove ssd", [...scene, policy]);
+  const { stderr } = await preview("attributes delete ssd", [...scene, policy]);
   expect(stderr).toContain("  default/notebook on ash");
   expect(stderr).toMatch(/warning: policy data\/fast: .*unknown attribute "ssd"/);
 });

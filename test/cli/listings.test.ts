@@ -71,12 +71,19 @@ test("nodes filters by partition, typed attribute and label", async () => {
   expect((await list("nodes -p spare")).stdout).toMatch(/\nelm +spare +cordoned [^\n]*\n$/);
 });
 
-test("a mistyped name fails with the likely one", async () => {
-  expect(await list("queues eng.elt")).toEqual({
-    code: 1,
-    stdout: "",
-    stderr: 'error: There is no queue "eng.elt". Did you mean eng.etl?\n',
-  });
+test("queues names the refused pods, which no row counts", async () => {
+  expect((await list("queues")).stderr).toBe('In no queue, for a reason that "explain" gives: default/lost\n');
+});
+
+test.concurrent.each([
+  ["queues eng.elt", 'There is no queue "eng.elt". Did you mean eng.etl?'],
+  ["queues alice", 'There is no queue "alice". Did you mean users.alice?'],
+  ["queues -r gpu", 'There is no resource "gpu". Did you mean nvidia.com/gpu?'],
+  ["partitions list", 'There is no partition "list". Known: default, gpu, spare.'],
+  ["nodes -a java>=11", '-a takes NAME or NAME=VALUE, not "java>=11".'],
+  ["explain huge --node brich", 'There is no node "brich". Did you mean birch?'],
+])("%s fails with what was likely meant", async (command, message) => {
+  expect(await list(command)).toEqual({ code: 1, stdout: "", stderr: `error: ${message}\n` });
 });
 
 test("terminal escapes in a value stay text", async () => {

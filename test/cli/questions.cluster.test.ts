@@ -5,7 +5,7 @@ import { runSennit, startController } from "../rig/controller.ts";
 import { condition, namespace, node, pod, times } from "../rig/objects.ts";
 import { sharedCluster } from "../rig/shared-cluster.ts";
 import { eventually } from "../rig/waiting.ts";
-import { randomCluster } from "../sim/random-clusters.ts";
+import { contestedCluster, randomCluster } from "../sim/random-clusters.ts";
 import { queue, running, share, yamlOf } from "../sim/scenes.ts";
 
 const cluster = await sharedCluster();
@@ -43,6 +43,27 @@ test.each(times(Number(process.env.PROPERTY_RUNS ?? 3), (index) => index + 1))(
 
     await startController(cluster, { args: flags });
     await eventually(async () => expect(offline.pods).toMatchObject((await api.list("Pod")).map(verdictOf)));
+  },
+);
+
+test.each(times(Number(process.env.PROPERTY_RUNS ?? 3), (index) => index + 1))(
+  "simulate foretells the controller's evictions on contested cluster %i",
+  async (seed) => {
+    const [{ setting, pods }] = fc.sample(contestedCluster, { seed, numRuns: 1 });
+    await api.create(setting);
+    for (const each of pods) await api.create(each);
+    const preview = await data(["simulate", "--cluster", ...live]);
+    expect(preview.evictions).not.toEqual([]);
+
+    await startController(cluster);
+    await eventually(async () => {
+      const after = await api.list("Pod");
+      const evicted = after.filter(({ metadata }) => metadata.deletionTimestamp).map(({ metadata }) => metadata.name);
+      expect(evicted).toEqual(preview.evictions.map(({ name }: Manifest) => name).sort());
+      expect(preview.pods).toMatchObject(
+        after.filter(({ metadata }) => metadata.name.startsWith("new")).map(verdictOf),
+      );
+    });
   },
 );
 

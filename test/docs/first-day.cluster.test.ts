@@ -100,12 +100,14 @@ test("a drained region server waits for its disk's node, and explain says so", a
     async () => condition(await cluster.api.get("Pod", `hbase/${name}`), "PodScheduled")?.reason === "Unschedulable",
   );
   expect(await sennit(`explain -n hbase ${name}`)).toContain("Uncordon node elm");
+  expect(await sennit("explain sts/regionserver")).toContain(`Pod hbase/${name} has waited`);
   await kubectl("uncordon elm");
   await expect.poll(() => placesOf("hbase", "app=regionserver")).toEqual(ONE_ON_EACH_DISK);
 });
 
 test("the controller had every right that it needed, and removal leaves the pods and no mark on a node", async () => {
   expect(controller.output()).not.toContain("forbidden");
+  await expect(sennit("cleanup --namespace default")).rejects.toThrow("holds the Lease sennit-system/sennit");
   await controller.stop("SIGTERM");
   await helm("uninstall sennit");
   await sennit("cleanup --namespace sennit-system");

@@ -209,3 +209,14 @@ test("an engine that has decided decides nothing new for having explained", () =
   expect(cluster.engine.explain("default/p0", NOW, { node: "ash" })!.outcome.kind).toBe("placed");
   expect(cluster.engine.step(cluster.now, { work: Infinity, binds: Infinity }).decisions).toEqual([]);
 });
+
+test("a pod whose bind the API server refuses is not said to be merely awaiting its turn", () => {
+  const wait = { reason: "SchedulerError", message: "the bind was refused: a webhook denied it" };
+  const refused = { ...pod("p"), status: { conditions: [{ type: "PodScheduled", status: "False", ...wait }] } };
+  expect(explainIn([node("ash"), refused], "p")).toMatchObject({ outcome: { kind: "waits", ...wait }, fixes: [] });
+});
+
+test("a field whose key has dots is named so that it reads as one key", () => {
+  const picky = pod("p", { spec: { nodeSelector: { "example.com/disk": "ssd" } } });
+  expect(advice(explainIn([node("ash"), picky], "p"))).toEqual(['remove spec.nodeSelector["example.com/disk"]']);
+});

@@ -119,3 +119,47 @@ export const randomCluster = fc.record({
     .array(podGroup, { minLength: 8, maxLength: 20 })
     .map((groups) => groups.flatMap((group, index) => podsOf(`p${10 + index}`, group))),
 });
+
+const TEAMS = ["eng", "ops", "web"];
+/** Past a simulation's day, so that the order in which victims leave plays no part. */
+const terminationGracePeriodSeconds = 200_000;
+
+/** Full nodes, held mostly by one team, and waiting pods of every team. The pods are in the order of their names. */
+export const contestedCluster = fc
+  .record({
+    nodes: fc.array(
+      fc.record({
+        cpus: fc.constantFrom([4], [2, 2], [1, 3], [1, 1, 2], [1, 1, 1, 1]),
+        team: fc.constantFrom("eng", "eng", "eng", "ops"),
+      }),
+      { minLength: 4, maxLength: 6 },
+    ),
+    claims: fc.array(
+      fc.record({
+        cpu: fc.integer({ min: 1, max: 3 }),
+        team: fc.constantFrom(...TEAMS, "web"),
+        gang: sometimes(4, 2),
+        placement: sometimes(3, "antiAffinity(db, node)", "count(db, rack) <= 2"),
+      }),
+      { minLength: 5, maxLength: 10 },
+    ),
+  })
+  .map(({ nodes, claims }) => {
+    const member = (name: string, cpu: number, sennit: Manifest, nodeName?: string) =>
+      pod(name, { cpu, sennit, owner: name, spec: { nodeName, terminationGracePeriodSeconds } });
+    const waiting = claims.flatMap(({ cpu, team, gang, placement }, index) => {
+      const together = gang && { gang: `g${index}`, "gang-size": String(gang) };
+      const keys = { queue: team, tags: "db", ...(placement && { placement }), ...together };
+      return times(gang ?? 1, (each) => member(`new${index}-${each}`, cpu, keys));
+    });
+    const running = nodes.flatMap(({ cpus, team }, index) =>
+      cpus.map((cpu, each) => member(`old${index}-${each}`, cpu, { queue: team }, `n${index}`)),
+    );
+    return {
+      setting: [
+        ...nodes.map((_, index) => node(`n${index}`, { labels: { [RACK]: `r${index % 2}` } })),
+        ...TEAMS.map((name) => queue(name, { preemption: { delaySeconds: 0 } })),
+      ],
+      pods: [...waiting, ...running],
+    };
+  });

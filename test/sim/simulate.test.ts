@@ -76,12 +76,12 @@ describe("workloads", () => {
     [{ replicas: 2e9 }, "spec.replicas", "past its limit of 150000 pods"],
     [{ replicas: -1 }, "spec.replicas", "whole number"],
     [{ template: {} }, "spec.template.spec.containers", "one container or more"],
-    [{ template: { spec: { containers: [{}], volumes: 3 } } }, "spec", "right shape"],
+    [{ volumeClaimTemplates: [{}] }, "spec", "right shape"],
   ])("one with %j costs only itself", (spec, field, message) => {
-    const { nodes, scenario } = play([node("ash"), workload("Deployment", "bad", spec), pod("good")]);
+    const { nodes, scenario } = play([node("ash"), workload("StatefulSet", "bad", spec), pod("good")]);
     expect(nodes).toEqual({ good: "ash" });
     expect(scenario.problems).toMatchObject([
-      { object: "Deployment/bad", field, message: expect.stringContaining(message) },
+      { object: "StatefulSet/bad", field, message: expect.stringContaining(message) },
     ]);
   });
 });
@@ -99,6 +99,20 @@ test.each([
 ])("%s %s is a slip, or else unrelated", (apiVersion, kind, message) => {
   const { problems } = play([object(apiVersion, kind, "x", {})]).scenario;
   expect(problems).toMatchObject(message ? [{ message: expect.stringContaining(message) }] : []);
+});
+
+test.each([
+  [
+    "sparkoperator.k8s.io/v1beta2",
+    "SparkApplication",
+    { driver: { schedulerName: "sennit" } },
+    "spec.driver.schedulerName",
+  ],
+  ["v1", "ReplicationController", workload("Deployment", "x", {}).spec, "spec.template.spec.schedulerName"],
+  ["ray.io/v1", "RayCluster", { schedulerName: "volcano" }, undefined],
+])("a %s %s is warned of if it asks for Sennit", (apiVersion, kind, spec, field) => {
+  const { warnings } = play([object(apiVersion, kind, "x", { spec })]).scenario;
+  expect(warnings).toMatchObject(field ? [{ field, message: expect.stringContaining("neither simulated") }] : []);
 });
 
 describe("what Kubernetes would add", () => {
@@ -138,6 +152,11 @@ describe("what Kubernetes would add", () => {
     expect(play([objects, pod("p", { spec: { nodeSelector: { "attribute.sennit.dev/os": "a" } } })]).nodes).toEqual({
       p: "oak",
     });
+  });
+
+  test("a pod on a node that does not exist is mentioned", () => {
+    const { scenario } = play([node("ash"), running("p", "ahs")]);
+    expect(caveatsOf(scenario)).toEqual([expect.stringContaining("counts nowhere: default/p on ahs")]);
   });
 
   test("a gated pod is listed, and another scheduler's is only mentioned", () => {
@@ -243,6 +262,21 @@ describe("a change to a running cluster", () => {
     const spec = { selector: { matchLabels: { queue: "eng" } }, minAvailable: "75%" };
     const { started, evictions } = preview(...halves, object("policy/v1", "PodDisruptionBudget", "eng", { spec }));
     expect([started.length, evictions.length]).toEqual([1, 1]);
+  });
+
+  test.each([
+    ["that replaces a stored one", undefined],
+    ["with the empty status that kubectl writes", { disruptionsAllowed: 0, expectedPods: 0 }],
+  ])("works out the status of a budget %s", (_, status) => {
+    const budget = (fields: Manifest) => object("policy/v1", "PodDisruptionBudget", "eng", fields);
+    const selector = { matchLabels: { queue: "eng" } };
+    const stored = {
+      ...budget({ spec: { selector, maxUnavailable: 0 }, status: { observedGeneration: 3, disruptionsAllowed: 0 } }),
+      metadata: { name: "eng", namespace: "default", resourceVersion: "9", generation: 3 },
+    };
+    const state = [...new Scenario(sourceOf([...before, stored])).cluster.objects.values()];
+    const change = sourceOf([halves, budget({ spec: { selector, maxUnavailable: 1 }, status })]);
+    expect(simulate(new Scenario({ ...change, state })).evictions).toHaveLength(1);
   });
 
   test("to a node's labels keeps the rest of the node", () => {

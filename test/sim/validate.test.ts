@@ -77,6 +77,7 @@ describe("what the controller would refuse", () => {
 describe("what the API server and the admission policies would refuse", () => {
   const withResources = (resources: Manifest) =>
     pod("p", { spec: { containers: [{ name: "a", image: "a", resources }] } });
+  const exported = (object: Manifest) => ({ ...object, metadata: { ...object.metadata, resourceVersion: "1" } });
   const requests = "spec.containers[0].resources.requests";
 
   test.each([
@@ -92,6 +93,14 @@ describe("what the API server and the admission policies would refuse", () => {
     [[pod("p", { spec: { nodeSelecter: {} } })], "spec.nodeSelecter"],
     [[withResources({ request: { cpu: 2 } })], "spec.containers[0].resources.request"],
     [[workload("Deployment", "w", { replica: 3 })], "spec.replica"],
+    [[workload("Deployment", "w", { schedulerName: "sennit" })], "spec.schedulerName"],
+    [
+      [pod("p", { spec: { containers: [{ name: "a", image: "a", nodeSelector: {} }] } })],
+      "spec.containers[0].nodeSelector",
+    ],
+    [[pod("sennit-system/p", { spec: { tolerations: [{ key: "sennit.dev/partition" }] } })], "spec.tolerations[0]"],
+    [[exported(workload("Deployment", "w", { replica: 3 }))], "spec.replica"],
+    [[exported(workload("Deployment", "w", {}, { spec: { nodeName: "ash" } }))], "spec.template.spec.nodeName"],
     [[asking({ "assigned-queue": "a" })], key("assigned-queue")],
     [[pod("p", { spec: { nodeName: "ash" } })], "spec.nodeName"],
     [[pod("p", { spec: { tolerations: [{ key: "sennit.dev/partition" }] } })], "spec.tolerations[0]"],
@@ -111,6 +120,11 @@ describe("what the API server and the admission policies would refuse", () => {
     const object = { ...workload("Job", "w", {}), spec: Object.assign({}, ...workloads, { template }) };
     expect(Object.keys(spec).length).toBeGreaterThan(30);
     expect(misspellingIn(object as never, ["spec", "template"])).toBeUndefined();
+  });
+
+  test("an exported pod may have what its binding gave it", () => {
+    const bound = pod("p", { sennit: { "assigned-queue": "default" }, spec: { nodeName: "ash" } });
+    expect(brief(node("ash"), exported(bound))).toEqual([]);
   });
 
   test("a DaemonSet may tolerate the partition taint", () => {
@@ -161,7 +175,8 @@ describe("rules that can never be met", () => {
     expect(check(small, pod("p", { cpu: 2 }))).toMatchObject([
       { severity: "warning", message: expect.stringMatching(/maximum of 1 cpu/) },
     ]);
-    expect(check(node("ash"), pod("a", { cpu: 4 }), pod("b", { cpu: 4 }))).toEqual([]);
+    const pods = [4, 5, 4, 5].map((cpu, index) => pod(`p${index}`, { cpu }));
+    expect(check(node("ash"), pods).map(({ object }) => object)).toEqual(["Pod/p1", "Pod/p3"]);
   });
 });
 

@@ -33,7 +33,7 @@ export function watchConsequences(engine: Engine): () => string[] {
       ...(nodesByChange.size === 0 ? ["No node changes."] : []),
       ...(recharged > 0 ? [`The new partition is charged for ${counted(recharged, "running pod")}.`] : []),
       ...[...podsByLoss].flatMap(([rule, pods]) => [
-        `warning: ${rule} selects the old label, for ${counted(pods.size, "running pod")}:`,
+        `warning: this affects the rule ${rule} of ${counted(pods.size, "running pod")}:`,
         ...[...pods].sort().map((pod) => `  ${pod}`),
       ]),
       ...troublesIn(engine).flatMap((trouble) => (troubles.has(trouble) ? [] : `warning: ${trouble}`)),

@@ -1,4 +1,5 @@
 import { nearest } from "../../api/nearest.ts";
+import { someOf } from "../../core/explain/conditions.ts";
 import { roughAmount, troublesOf } from "../../core/explain/figures.ts";
 import { normalizeName, quote } from "../../core/model/names.ts";
 import type { Condition } from "../../core/model/report.ts";
@@ -32,8 +33,10 @@ export function warnAbout(object: string, conditions: readonly Condition[]): voi
 export function resolve(noun: string, reference: string, names: readonly string[], normalize = normalizeName): string {
   const name = normalize(reference);
   if (names.includes(name)) return name;
-  const guess = nearest(name, names);
-  throw new Error(`There is no ${noun} ${quote(reference)}.${guess ? ` Did you mean ${guess}?` : ""}`);
+  // People leave out a queue's parents and a device's vendor.
+  const guess = names.find((each) => each.split(/[./]/).at(-1) === name) ?? nearest(name, names);
+  const known = names.length > 0 ? ` Known: ${someOf(names)}.` : "";
+  throw new Error(`There is no ${noun} ${quote(reference)}.${guess ? ` Did you mean ${guess}?` : known}`);
 }
 
 /** The items that the references name or, without any, all of them. */

@@ -29,6 +29,7 @@ function testsOf(
   const { state } = engine.scheduler.context;
   const tests = attribute.map((text) => {
     const [reference, wanted] = splitPair(text);
+    if (/[<>!]/.test(reference)) throw new Error(`-a takes NAME or NAME=VALUE, not ${quote(text)}.`);
     const { name, type } = state.attributes.get(resolve("attribute", reference, [...state.attributes.keys()]))!;
     if (wanted !== undefined && !isValueOf(type, wanted)) throw new Error(`${quote(wanted)} is not a ${type}.`);
     return ({ attributes }: NodeReport) => {

@@ -3,7 +3,7 @@ import { mainResources, roughAmount, troublesOf } from "../../core/explain/figur
 import { layOut, type OutlineLine, shareIn, withAncestors } from "../../core/explain/queue-outline.ts";
 import { SetMap } from "../../core/model/collections.ts";
 import { DEFAULT_PARTITION, isWithin, normalizePath, ROOT_QUEUE } from "../../core/model/names.ts";
-import type { QueueReport, QueueShareReport } from "../../core/model/report.ts";
+import type { QueueReport, QueueShareReport, WaitingReport } from "../../core/model/report.ts";
 import { amountOf } from "../../core/model/resources.ts";
 import { loadEngine } from "../load.ts";
 import { printNote } from "../output.ts";
@@ -41,6 +41,13 @@ export async function listQueues(reference: string | undefined, flags: QueuesFla
     ...treeRows(layOut(queues), resource),
   ]);
   warnOnce(queues);
+  if (reference === undefined && flags.partition === undefined) noteRefused(reports.waiting());
+}
+
+/** No row counts them, so without this the tree would show a cluster in which nothing waits. */
+function noteRefused(waiting: readonly WaitingReport[]): void {
+  const names = waiting.filter(({ queue }) => queue === undefined).map(({ pod }) => `${pod.namespace}/${pod.name}`);
+  if (names.length > 0) printNote(`In no queue, for a reason that "explain" gives: ${someOf(names.sort())}`);
 }
 
 function treeRows(lines: readonly OutlineLine[], resource: string | undefined): string[][] {

@@ -2,7 +2,7 @@ import { printExpression } from "../expr/print.ts";
 import { quote } from "../model/names.ts";
 import type { RuleLabel } from "../model/obstacle.ts";
 import type { PodFacts } from "../model/pod.ts";
-import { Refusal } from "../model/wait.ts";
+import { Refusal, type Wait } from "../model/wait.ts";
 import { guardTests } from "../rules/cardinality.ts";
 import { nativeNodeRules } from "../rules/node-filter.ts";
 import { originOf } from "../schedule/admission.ts";
@@ -81,10 +81,16 @@ function describeWaiter(scheduler: Scheduler, waiter: Waiter, node: Node | undef
 }
 
 function outcomeOf(context: Context, waiter: Waiter, verdict: Verdict): Outcome {
-  if (verdict.kind === "fits") return { kind: "fits", node: verdict.node?.name };
-  const { reason, message } =
-    verdict.kind === "blocked" ? diagnose(context, verdict.shape, verdict.failure) : verdict.wait;
-  return { kind: "waits", reason, message, waitedMs: context.now - waiter.since! };
+  const waits = ({ reason, message }: Wait): Outcome => ({
+    kind: "waits",
+    reason,
+    message,
+    waitedMs: context.now - waiter.since!,
+  });
+  if (verdict.kind !== "fits")
+    return waits(verdict.kind === "blocked" ? diagnose(context, verdict.shape, verdict.failure) : verdict.wait);
+  // No trial can foresee that the API server refuses the bind, but the controller has written that it did.
+  return waiter.wait?.reason === "SchedulerError" ? waits(waiter.wait) : { kind: "fits", node: verdict.node?.name };
 }
 
 /** The parts that hold whether or not the pod waits. */

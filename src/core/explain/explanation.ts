@@ -1,3 +1,4 @@
+import type { FieldPath } from "../model/field-path.ts";
 import type { Taint } from "../model/node.ts";
 import type { Limit } from "../model/obstacle.ts";
 import type { PodRef } from "../model/pod.ts";
@@ -133,8 +134,6 @@ export interface Fix {
   /** Where the trial put the pod. */
   readonly node?: string;
 }
-
-export type FieldPath = readonly (string | number)[];
 
 /** A change to the pod is a change to each waiting member of its gang. Where a `value` is absent, remove the field. */
 export type Step = { readonly text: string } & (

@@ -1,3 +1,4 @@
+import { compareText } from "../model/names.ts";
 import type { Condition } from "../model/report.ts";
 import { BINARY_SUFFIXES, isBytes, isExtended, type Resources } from "../model/resources.ts";
 
@@ -20,6 +21,10 @@ export function troublesOf(conditions: readonly Condition[]): Condition[] {
 export function mainResources(among: readonly Resources[]): string[] {
   const devices = new Set(among.flatMap((resources) => Object.keys(resources).filter(isExtended)));
   return ["cpu", "memory", ...[...devices].sort()];
+}
+
+export function sortedByName<Item extends { readonly name: string }>(items: Iterable<Item>): Item[] {
+  return [...items].sort((a, b) => compareText(a.name, b.name));
 }
 
 export function counted(count: number, noun: string): string {

@@ -72,10 +72,11 @@ export function neverFits(context: Context, waiter: Waiter): string | undefined 
       return describeLimit(limit);
     if (context.state.nodes.size === 0) return undefined;
     if (nodes.length === 0) return `partition ${option.partition} has no nodes`;
-    const obstacles = nodes.map((node) => option.plan.filter.obstacleAt(node));
+    const { filter } = option.plan;
+    if (nodes.some((node) => !filter.obstacleAt(node) && couldEverFit(resources, node))) return undefined;
+    const obstacles = nodes.map((node) => filter.obstacleAt(node));
     // Until the controller has labelled the nodes, a selector on its labels passes none.
     if (obstacles.some((each) => each?.kind === "rule" && each.rule.text.includes("sennit.dev/"))) return undefined;
-    if (nodes.some((node, index) => !obstacles[index] && couldEverFit(resources, node))) return undefined;
     const why = new Set(
       obstacles.map((obstacle) => (obstacle ? describeObstacle(obstacle) : "too small for its requests")),
     );

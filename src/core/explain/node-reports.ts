@@ -8,6 +8,7 @@ import type { Node } from "../state/node.ts";
 import type { Partition } from "../state/partition.ts";
 import type { State } from "../state/state.ts";
 import { type Finding, readyCondition, someOf } from "./conditions.ts";
+import { sortedByName } from "./figures.ts";
 
 export function nodeReports(state: State): NodeReport[] {
   return presentNodes(state).map((node) => {
@@ -29,10 +30,10 @@ export function nodeReports(state: State): NodeReport[] {
 }
 
 export function partitionReports(state: State): PartitionReport[] {
-  const contested = [...state.nodes.values()]
-    .filter(({ outbid, partition }) => partition && outbid.length > 0)
-    .sort(byName);
-  return [...state.partitions.values()].sort(byName).map((partition) => {
+  const contested = sortedByName(
+    [...state.nodes.values()].filter(({ outbid, partition }) => partition && outbid.length > 0),
+  );
+  return sortedByName(state.partitions.values()).map((partition) => {
     const { name, exclusive, tainted, strategy } = partition.facts;
     const account = state.ledger.get(ROOT_QUEUE)?.accounts.get(name);
     return {
@@ -52,7 +53,7 @@ export function partitionReports(state: State): PartitionReport[] {
 
 export function attributeReports(state: State): AttributeReport[] {
   const nodes = state.attributes.size > 0 ? presentNodes(state) : [];
-  return [...state.attributes.values()].sort(byName).map((attribute) => attributeReport(attribute, nodes));
+  return sortedByName(state.attributes.values()).map((attribute) => attributeReport(attribute, nodes));
 }
 
 function attributeReport({ name, type }: AttributeFacts, nodes: readonly Node[]): AttributeReport {
@@ -88,9 +89,5 @@ function overlapsOf({ name }: Partition, contested: readonly Node[]): Finding[] 
 }
 
 function presentNodes(state: State): Node[] {
-  return [...state.nodes.values()].filter(({ partition }) => partition).sort(byName);
-}
-
-function byName(a: { readonly name: string }, b: { readonly name: string }): number {
-  return compareText(a.name, b.name);
+  return sortedByName(state.nodes.values()).filter(({ partition }) => partition);
 }

@@ -1,10 +1,11 @@
+import type { FieldPath } from "../model/field-path.ts";
 import { formatSelector, PARTITION_LABEL } from "../model/labels.ts";
 import type { Taint } from "../model/node.ts";
 import type { RuleLabel } from "../model/obstacle.ts";
 import type { PodRequest } from "../model/pod.ts";
 import { amountOf, formatAmount } from "../model/resources.ts";
 import type { Pod } from "../state/pod.ts";
-import type { FieldPath, Step } from "./explanation.ts";
+import type { Step } from "./explanation.ts";
 import { type Remedy, scaled, specField, unitOf } from "./remedy.ts";
 import { describeTaint } from "./wording.ts";
 

@@ -1,10 +1,10 @@
+import type { FieldPath } from "../model/field-path.ts";
 import { normalizeName } from "../model/names.ts";
 import type { AmountLimit, Limit } from "../model/obstacle.ts";
 import type { Identity } from "../model/queue.ts";
 import { formatAmount } from "../model/resources.ts";
 import type { Queue } from "../queues/queue.ts";
 import type { Context } from "../schedule/context.ts";
-import type { FieldPath } from "./explanation.ts";
 import { type Remedy, scaled, specField, unitOf, withField } from "./remedy.ts";
 
 // Changes to a Queue, which are an admin's to make.

@@ -1,7 +1,8 @@
 import type { FactsByKind } from "../model/event.ts";
+import { type FieldPath, formatPath } from "../model/field-path.ts";
 import { isBytes } from "../model/resources.ts";
 import type { Pod } from "../state/pod.ts";
-import type { FieldPath, Step } from "./explanation.ts";
+import type { Step } from "./explanation.ts";
 
 /** New facts for one object, worked out from those that it has when the remedy is tried. */
 export type Revision = {
@@ -52,5 +53,5 @@ export function withField<Whole>(whole: Whole, [key, ...rest]: FieldPath, value:
 }
 
 export function specField(field: FieldPath): string {
-  return `spec${field.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("")}`;
+  return formatPath(["spec", ...field]);
 }

@@ -1,5 +1,4 @@
 import { HOSTNAME_LABEL } from "../model/labels.ts";
-import { compareText } from "../model/names.ts";
 import type { NodeFacts } from "../model/node.ts";
 import { amountOf } from "../model/resources.ts";
 import { resourceObstacle } from "../rules/fit.ts";
@@ -10,9 +9,11 @@ import type { Node } from "../state/node.ts";
 import type { Partition } from "../state/partition.ts";
 import type { Pod } from "../state/pod.ts";
 import { someOf } from "./conditions.ts";
+import { sortedByName } from "./figures.ts";
 import { type Remedy, scaled } from "./remedy.ts";
 
-// Ways to find room that leave the pod and the rules alone.
+// Ways to find room that leave the pod and the rules alone. Nodes are taken by name, since trials reorder the state's sets
+// and the same question should get the same advice.
 
 const KUBERNETES_TAINT = "node.kubernetes.io/";
 
@@ -22,7 +23,7 @@ export function isKubernetesTaint(key: string): boolean {
 
 /** For nodes that are cordoned, not ready or under pressure. */
 export function restoreNode({ pod }: Probe, { nodes }: Rejection): Remedy[] {
-  const node = byName(nodes).find((each) => !resourceObstacle(pod.request.resources, each));
+  const node = sortedByName(nodes).find((each) => !resourceObstacle(pod.request.resources, each));
   if (!node) return [];
   const troubles = node.view.taints.filter(({ key }) => isKubernetesTaint(key)).map(({ key }) => key.split("/")[1]);
   const text = troubles.every((trouble) => trouble === "unschedulable")
@@ -41,7 +42,9 @@ export function addNodes({ pod, plan }: Probe, partition: Partition, most: numbe
     Object.keys(resources).every(
       (name) => resources[name]! + usedByOthers.of(name) <= amountOf(view.allocatable, name),
     );
-  const model = byName(partition.nodes).find((node) => !plan.filter.obstacleAt(node) && isLargeEnough(node))?.facts;
+  const model = sortedByName(partition.nodes).find(
+    (node) => !plan.filter.obstacleAt(node) && isLargeEnough(node),
+  )?.facts;
   if (!model) return [];
   const at = (count: number): Remedy => ({
     slot: "more nodes",
@@ -65,7 +68,7 @@ export function addNodes({ pod, plan }: Probe, partition: Partition, most: numbe
 /** For a rule or a port: the node where the fewest pods are in the way. */
 export function awaitNeighbours(probe: Probe, { obstacle, nodes }: Rejection): Remedy[] {
   let fewest: Pod[] | undefined;
-  for (const node of byName(nodes)) {
+  for (const node of sortedByName(nodes)) {
     const inTheWay = [...node.pods].filter((other) => probe.isEasedBy(obstacle, other, node));
     if (inTheWay.length > 0 && inTheWay.length < (fewest?.length ?? Infinity)) fewest = inTheWay;
     if (fewest?.length === 1) break;
@@ -79,11 +82,6 @@ export function awaitPods(pods: readonly Pod[]): Remedy[] {
   const text = `wait for ${someOf(names)} to finish`;
   const cost = 3 + Math.min(pods.length, 10) / 2;
   return [{ slot: text, cost, step: { kind: "awaitPods", pods: names, text }, finishing: pods }];
-}
-
-/** Trials reorder the state's sets, and the same question should get the same advice. */
-function byName(nodes: Iterable<Node>): Node[] {
-  return [...nodes].sort((a, b) => compareText(a.name, b.name));
 }
 
 export function podsOf(victims: readonly Victim[]): Pod[] {

@@ -2,12 +2,12 @@ import { constraintsOfPod, constraintsOfPolicy } from "../expr/constraints.ts";
 import { printExpression } from "../expr/print.ts";
 import { group } from "../expr/terms.ts";
 import type { Expression } from "../model/expression.ts";
+import type { FieldPath } from "../model/field-path.ts";
 import type { RuleLabel } from "../model/obstacle.ts";
 import type { PolicyFacts } from "../model/policy.ts";
 import { Refusal } from "../model/wait.ts";
 import type { Context } from "../schedule/context.ts";
 import type { Pod } from "../state/pod.ts";
-import type { FieldPath } from "./explanation.ts";
 import type { PodRemedies } from "./pod-remedies.ts";
 import { type Remedy, scaled, withField } from "./remedy.ts";
 
