@@ -2,10 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Api, Manifest } from "../rig/api.ts";
 import { pod, times } from "../rig/objects.ts";
 import { eventually } from "../rig/waiting.ts";
-import type { Random } from "./random.ts";
-import { drawJob, NODE_CPUS, type Scene } from "./scene.ts";
+import type { Dice } from "../rig/dice.ts";
+import { drawJob } from "./jobs.ts";
+import { budgetStatus } from "./objects.ts";
+import { NODE_CPUS, type Scene } from "./scene.ts";
 
-const MEAN_POD_CPUS = 1.5;
+const MEAN_POD_CPUS = 1;
 const WAVE_MS = 40_000;
 const EDIT_EVERY_MS = 2000;
 
@@ -21,6 +23,7 @@ const referenceTo = ({ metadata }: Manifest) => [metadata.namespace, metadata.na
 /** Submits jobs, replaces their evicted pods as a controller would, and ends each in one of the ways that pods end. */
 export class Jobs {
   created = 0;
+  #drawn = 0;
   readonly #api: Api;
   readonly #running = new Set<Promise<void>>();
   readonly #replacers = new Map<string, () => void>();
@@ -35,16 +38,16 @@ export class Jobs {
   }
 
   /** Demand swings between half of the cluster and twice the whole, and ends high. */
-  async submit(random: Random, { nodes }: Scene, pods: number, durationMs: number) {
+  async submit(dice: Dice, { nodes }: Scene, pods: number, durationMs: number) {
     const began = performance.now();
     const fillingLifeMs = (nodes.length * NODE_CPUS * durationMs) / (MEAN_POD_CPUS * pods);
     for (let submitted = 0; submitted < pods; ) {
       const dueMs = (submitted / pods) * durationMs;
       await sleep(Math.max(0, began + dueMs - performance.now()));
-      const job = drawJob(random, `job-${submitted}`);
+      const job = drawJob(dice, `job-${this.#drawn++}`);
       const demand = 1.25 + 0.75 * Math.cos((2 * Math.PI * (durationMs - dueMs)) / WAVE_MS);
-      const lifeMs = random.between(0, 2) * fillingLifeMs * demand;
-      const ending = random.pick(["deleted", "deleted", "terminated", "Succeeded", "Failed"]);
+      const lifeMs = 2 * dice.fraction() * fillingLifeMs * demand;
+      const ending = dice.pick("deleted", "deleted", "terminated", "Succeeded", "Failed");
       const running = this.#run(job, lifeMs, ending).finally(() => this.#running.delete(running));
       this.#running.add(running);
       submitted += job.size;
@@ -59,6 +62,7 @@ export class Jobs {
   async endAll() {
     this.#allowEnd();
     await Promise.all(this.#running);
+    this.#mayEnd = undefined;
   }
 
   async #run({ size, namespace, options }: ReturnType<typeof drawJob>, lifeMs: number, ending: string) {
@@ -90,34 +94,38 @@ export class Jobs {
   }
 }
 
-/** Edits nodes, queues, partitions and policies for a while, and undoes each edit a few seconds later. */
-export async function editObjects(api: Api, { pick, between }: Random, scene: Scene, durationMs: number) {
+/** Edits nodes, queues, partitions, policies and a budget for a while, and undoes each edit a few seconds later. */
+export async function editObjects(api: Api, { pick, between }: Dice, scene: Scene, durationMs: number) {
   type Edit = [object: Manifest, change: () => Promise<unknown>, undo: () => Promise<unknown>];
   const remove = (object: Manifest): Edit => [
     object,
     () => api.delete(object.kind, referenceTo(object)),
     () => (object.kind === "Node" ? api.create(object) : api.apply(object)),
   ];
-  const patch = (node: Manifest, changed: object, original: object, subresource?: string): Edit => [
-    node,
-    () => api.patch("Node", node.metadata.name, changed, { subresource }),
-    () => api.patch("Node", node.metadata.name, original, { subresource }),
+  const patch = (object: Manifest, changed: object, original: object, subresource?: string): Edit => [
+    object,
+    () => api.patch(object.kind, referenceTo(object), changed, { subresource }),
+    () => api.patch(object.kind, referenceTo(object), original, { subresource }),
   ];
   const edited = new Map<string, Promise<unknown>>();
   for (let elapsedMs = 0; elapsedMs < durationMs - 2 * EDIT_EVERY_MS; elapsedMs += EDIT_EVERY_MS) {
-    const node = pick(scene.unsteadyNodes);
-    const versions = pick(scene.editable);
-    const version = pick(versions.length > 1 ? versions.slice(1) : versions);
+    const node = pick(...scene.unsteadyNodes);
+    const versions = pick(...scene.editable);
+    const version = pick(...(versions.length > 1 ? versions.slice(1) : versions));
     const replace: Edit = [version, () => api.apply(version), () => api.apply(versions[0])];
-    const [object, change, undo] = pick([
+    const [object, change, undo] = pick(
       patch(node, { spec: { unschedulable: true } }, { spec: { unschedulable: null } }),
-      patch(node, { metadata: { labels: { pool: pick(["none", "lend", "gpu"]) } } }, { metadata: node.metadata }),
+      patch(node, { metadata: { labels: { pool: pick("none", "lend", "gpu") } } }, { metadata: node.metadata }),
       patch(node, { status: { allocatable: { cpu: "3" } } }, { status: node.status }, "status"),
+      patch(node, { spec: { taints: [{ key: "repair", effect: "NoSchedule" }] } }, { spec: { taints: null } }),
+      patch(node, { status: { conditions: [{ type: "Ready", status: "False" }] } }, { status: node.status }, "status"),
+      patch(scene.budgets[0], budgetStatus(3), budgetStatus(0), "status"),
       remove(node),
-      remove(pick(scene.deletable)),
+      remove(pick(...scene.deletable)),
       replace,
       replace,
-    ]);
+      replace,
+    );
     const lastsMs = between(0, 3 * EDIT_EVERY_MS);
     const key = `${object.kind} ${object.metadata.name}`;
     const makeAndUndo = async (earlier?: Promise<unknown>) => {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Cluster } from "../rig/cluster.ts";
-import type { Random } from "./random.ts";
+import type { Dice } from "../rig/dice.ts";
 import type { Replicas } from "./replicas.ts";
 
 type Replica = Replicas["all"][number];
@@ -16,8 +16,8 @@ async function pauseFor({ process }: Replica, ms: number) {
 }
 
 /** Faults that a leader should outlive, and faults that may end it. */
-export function createFaults(cluster: Cluster, { pick, between }: Random) {
-  const someWatch = () => ({ resource: pick(["pods", "pods", "nodes", "queues", "placementpolicies"]) });
+export function createFaults(cluster: Cluster, { pick, between }: Dice) {
+  const someWatch = () => ({ resource: pick("pods", "pods", "nodes", "queues", "placementpolicies") });
   async function strike({ proxy }: Replica, ...rule: Parameters<Replica["proxy"]["inject"]>) {
     const { remove } = proxy.inject(...rule);
     await sleep(1000);
@@ -25,13 +25,13 @@ export function createFaults(cluster: Cluster, { pick, between }: Random) {
   }
 
   const mild: Record<string, Fault> = {
-    "lost replies": (leader) => strike(leader, isWrite, { forward: true, ...pick([{ status: 504 }, { reset: true }]) }),
+    "lost replies": (leader) => strike(leader, isWrite, { forward: true, ...pick({ status: 504 }, { reset: true }) }),
     "lost binds": (leader) => strike(leader, binds, { reset: true, times: 2 }),
     "slow writes": (leader) => strike(leader, isWrite, { delay: between(100, 800) }),
     "429s": (leader) => strike(leader, isWrite, { status: 429, retryAfter: 1 }),
-    "5xx or 403": (leader) => strike(leader, isWrite, { status: pick([500, 503, 403]) }),
+    "5xx or 403": (leader) => strike(leader, isWrite, { status: pick(500, 503, 403) }),
     "cut watches": ({ proxy }) => proxy.cutWatches(),
-    "silent watch": (...replicas) => pick(replicas).proxy.silenceWatches(someWatch()),
+    "silent watch": (...replicas) => pick(...replicas).proxy.silenceWatches(someWatch()),
     async "held watch"({ proxy }) {
       const release = proxy.holdWatches(someWatch());
       await sleep(between(500, 2000));

@@ -1,14 +1,19 @@
-// The cluster of a chaos run: what it starts with, the jobs that come, and the edits that an admin makes meanwhile.
+// The cluster of a chaos run: what it starts with, and the edits that an admin makes meanwhile.
 import type { Manifest } from "../rig/api.ts";
 import { namespace, node, pod, sennitObject, times } from "../rig/objects.ts";
-import type { Random } from "./random.ts";
+import { boundVolume, budget } from "./objects.ts";
 
 export const NODE_CPUS = 8;
 const POOLS = ["none", "none", "none", "lend", "lend", "gpu"];
-const TEAMS = times(20, (i) => `team-${i}`);
-const GPU = "nvidia.com/gpu";
+export const TEAMS = times(20, (i) => `team-${i}`);
+export const GPU = "nvidia.com/gpu";
+export const RACK = "topology.kubernetes.io/rack";
+export const ZONE = "topology.kubernetes.io/zone";
 
 const cpus = (cpu: number) => ({ resources: { cpu: Math.floor(cpu) } });
+const share = (guaranteed: Manifest, percent: number) => ({
+  shares: [{ partition: "default", guaranteed, maximum: { percent } }],
+});
 const partition = (name: string, exclusive: boolean) =>
   sennitObject("NodePartition", name, { nodeSelector: { matchLabels: { pool: name } }, exclusive });
 const hbasePolicy = (most: number) =>
@@ -22,7 +27,8 @@ export function createScene(nodeCount: number) {
     node(`node-${i}`, {
       cpu: NODE_CPUS,
       resources: { [GPU]: POOLS[i % 6] === "gpu" ? 2 : 0 },
-      labels: { pool: POOLS[i % 6], disk: i % 4 ? "hdd" : "ssd", "topology.kubernetes.io/rack": `rack-${i % 5}` },
+      labels: { pool: POOLS[i % 6], disk: i % 4 ? "hdd" : "ssd", [RACK]: `rack-${i % 5}`, [ZONE]: `zone-${i % 3}` },
+      spec: i === 7 || i === 9 ? { taints: [{ key: "dedicated", value: "sql", effect: "NoSchedule" }] } : undefined,
     }),
   );
 
@@ -37,6 +43,16 @@ export function createScene(nodeCount: number) {
   const ops = (...namespaces: string[]) =>
     queue("ops", 0.1, 0.2, { accessiblePartitions: ["lend"], acl: { submit: { namespaces } } });
   const batch = queue("batch", 0.1, 0.5);
+  const core = (state: string) =>
+    queue("core", 0.05, 0.1, { state, preemption: { protected: true }, limits: { maxRunningApplications: 5 } });
+  const teams = (percent: number) =>
+    queue("teams", 0.05, 0.4, { autoCreate: { idleSeconds: 2, template: share({ weight: 1 }, percent) } });
+  const data = (percent: number) =>
+    sennitObject("Queue", "data", {
+      ...share({ percent: 25 }, percent),
+      preemption: { delaySeconds: 1 },
+      limits: { maxDriverPercent: 30 },
+    });
 
   /** Each list holds the versions of one object, the first of which starts and ends the run. */
   const editable = [
@@ -46,6 +62,9 @@ export function createScene(nodeCount: number) {
     [hbasePolicy(3), hbasePolicy(1), hbasePolicy(2)],
     [partition("lend", false), partition("lend", true)],
     [batch],
+    [core("Running"), core("Stopped")],
+    [teams(20), teams(10)],
+    [data(45), data(30)],
   ];
 
   const fixed = [
@@ -58,10 +77,15 @@ export function createScene(nodeCount: number) {
     }),
     sennitObject("Queue", "root", { mappings: [{ rule: "ns:%namespace:teams.%namespace" }] }),
     queue("eng.ml", 0.05, 0.4),
-    queue("core", 0.05, 0.1, { preemption: { protected: true } }),
-    queue("teams", 0.05, 0.4, { autoCreate: { idleSeconds: 2 } }),
+    sennitObject("Queue", "data.spark", {
+      ...share({ weight: 1 }, 50),
+      limits: { userMaximumPercent: 40, userMinimumPercent: 30 },
+    }),
+    sennitObject("Queue", "data.sql", share({ weight: 2 }, 80)),
+    ...times(3, (i) => boundVolume(`apps/disk-${i}`, RACK, `rack-${i}`)).flat(),
     ...times(2, (i) =>
       pod(`apps/zk-${i}`, {
+        labels: { app: "zk" },
         sennit: { tags: "zk", "assigned-queue": "core", queue: "core" },
         spec: { nodeName: `node-${i}` },
       }),
@@ -69,34 +93,17 @@ export function createScene(nodeCount: number) {
     ...times(4, (i) => pod(`ops/agent-${i}`, { cpu: 2, spec: { nodeName: `node-${i + 2}`, schedulerName: "other" } })),
   ];
 
-  return { nodes, editable, fixed, deletable: [batch, hbasePolicy(3)], unsteadyNodes: nodes.slice(-nodeCount / 5) };
+  /** Neither allows a disruption, but the first is given a few now and then. */
+  const budgets = [budget("apps/rationed"), budget("apps/spent")];
+
+  return {
+    nodes,
+    editable,
+    fixed,
+    budgets,
+    deletable: [batch, hbasePolicy(3)],
+    unsteadyNodes: nodes.slice(-nodeCount / 5),
+  };
 }
 
 export type Scene = ReturnType<typeof createScene>;
-
-/** A job of like pods. Tags, gangs and owners have names that never recur, so that anything kept of them shows. */
-export function drawJob({ pick }: Random, id: string) {
-  const cpu = pick([0.5, 1, 1, 2]);
-  const job = (size: number, sennit: Record<string, string>, options: Manifest = {}, inNamespace = "apps") => ({
-    size,
-    namespace: inNamespace,
-    options: { cpu, owner: id, sennit, ...options },
-  });
-  return pick([
-    job(pick([1, 4]), { queue: "eng.web" }),
-    job(1, { queue: "eng.web" }, { spec: { priorityClassName: "high" } }),
-    job(1, { queue: "eng.web" }, { owner: undefined, spec: { nodeSelector: { disk: "ssd" } } }),
-    job(3, { queue: "eng.web", tags: id, placement: `antiAffinity(${id}, node)` }),
-    job(1, { queue: "eng.ml", partition: "gpu" }, { resources: { [GPU]: 1 } }),
-    job(2, { queue: "eng.ml", partition: pick(["lend", "gpu,lend"]) }, { cpu: 2 * cpu }),
-    job(2, { queue: "eng.ml", tags: "hbase" }),
-    job(2, { queue: "batch", tags: "cache", placement: "count(cache, rack) <= 2" }),
-    job(1, { queue: "batch", tags: "cache", placement: "ssd" }),
-    job(1, { queue: "batch", placement: "affinity(zk, rack)" }),
-    job(3, { queue: "batch", gang: id, "gang-size": "3" }),
-    job(1, { queue: pick(["batch", "ops"]) }, { cpu: NODE_CPUS - 1 }, "ops"),
-    job(2, { queue: "ops", partition: pick(["default", "lend"]) }, {}, pick(["ops", "ops", "apps", "guests"])),
-    job(1, pick([{ queue: "eng.web", partition: "gpu" }, { queue: "nowhere" }, { queue: "core" }])),
-    job(3, {}, {}, pick(TEAMS)),
-  ]);
-}

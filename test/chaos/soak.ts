@@ -1,8 +1,8 @@
 // npm run soak -- [--minutes 20] [--pods 50000] [--faults 60] [--seed 1] [--rest 70]
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { times } from "../rig/objects.ts";
 import { startRecordedCluster } from "./checker/history.ts";
+import { growth, leaderMemory, type Memory } from "./memory.ts";
 import type { Replicas } from "./replicas.ts";
 import { runChaos } from "./run.ts";
 
@@ -24,28 +24,37 @@ const plan = (mild: string[], harsh: string[]) =>
 const began = performance.now();
 const row = (...cells: (string | number)[]) => console.log(cells.map((cell) => String(cell).padEnd(10)).join(""));
 
-async function showMemory(fault: string, replicas: Replicas) {
-  const { process: leader } = await replicas.leader();
-  leader.signal("SIGUSR2");
-  await sleep(100);
-  const samples = await leader.metrics().catch(() => []);
-  const [heap, resident] = ["nodejs_heap_size_used_bytes", "process_resident_memory_bytes"].map((wanted) =>
-    ((samples.find(({ name }) => name === wanted)?.value ?? NaN) / 2 ** 20).toFixed(1),
-  );
-  row(((performance.now() - began) / 60_000).toFixed(1), leader.pid, heap, resident, fault);
+async function showMemory(moment: string, replicas: Replicas) {
+  const memory = await leaderMemory(replicas);
+  const minute = (performance.now() - began) / 60_000;
+  row(minute.toFixed(1), memory.pid, memory.heap.toFixed(1), memory.resident.toFixed(1), moment);
+  return memory;
 }
 
 const cluster = await startRecordedCluster();
 try {
   row("minute", "leader", "heap MiB", "RSS MiB", "next fault");
-  const options = { seed, pods, plan, durationMs: minutes * 60_000, restMs: rest * 1000, onFault: showMemory };
-  const result = await runChaos(cluster, options);
+  const emptied: Memory[] = [];
+  const result = await runChaos(cluster, {
+    seed,
+    pods,
+    plan,
+    rounds: 4,
+    durationMs: minutes * 60_000,
+    restMs: rest * 1000,
+    onFault: showMemory,
+    onEmpty: async (replicas) => emptied.push(await showMemory("(every job has ended)", replicas)),
+  });
+  // The last leader warms up in the third round, so it is the fourth that must add nothing.
+  const [before, after] = emptied.slice(-2);
+  const change = (part: "heap" | "resident") => `${before[part].toFixed(1)} to ${after[part].toFixed(1)} MiB`;
   console.log(`
 Seed ${seed}: ${result.created} pods, ${result.binds} binds, ${result.evictions} evictions, ${result.faults.length} faults
+Memory with no job left, before and after the last round: heap ${change("heap")}, resident ${change("resident")}
 Metric series: ${result.series.start} at the start, ${result.series.end} at the end
 Writes at rest, the Lease's aside: ${result.writesAtRest.length} in ${rest / 2} s, with ${result.waitingAtRest} pods waiting
 Violations: ${result.violations.length}`);
-  const findings = [...result.violations, ...result.writesAtRest];
+  const findings = [...result.violations, ...result.writesAtRest, ...growth(before, after)];
   for (const finding of findings.slice(0, 50)) console.log(`  ${finding}`);
   process.exitCode = findings.length > 0 ? 1 : 0;
 } finally {

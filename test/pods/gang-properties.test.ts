@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { World } from "../engine/world.ts";
 import type { Manifest } from "../rig/api.ts";
 import { node, pod, sennitObject, times } from "../rig/objects.ts";
-import { type Dice, diceOf } from "./dice.ts";
+import { type Dice, diceOf } from "../rig/dice.ts";
 import { gang, nodesIn, RACK } from "./objects.ts";
 import { bindOnly } from "./world.ts";
 

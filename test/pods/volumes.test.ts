@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { node, pod, times } from "../rig/objects.ts";
-import { diceOf } from "./dice.ts";
+import { diceOf } from "../rig/dice.ts";
 import { among, bindClaim, claim, csiDriver, csiNode, diskOn, HOST, member, nodesIn } from "./objects.ts";
 import { attachment, storageCapacity, storageClass, using, volume, ZONE } from "./objects.ts";
 import { cordon, nodesOf, SELECTED_NODE, StorageWorld } from "./world.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diceOf } from "./dice.ts";
+import { diceOf } from "../rig/dice.ts";
 import { randomScene } from "./differential/random-cluster.ts";
 import { StorageWorld, succeed, terminate } from "./world.ts";
 

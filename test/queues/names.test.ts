@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { toSegment } from "../../src/core/model/names.ts";
 import { expand, parseMapping } from "../../src/core/queues/mapping.ts";
+import { diceOf } from "../rig/dice.ts";
 import { times } from "../rig/objects.ts";
-import { randomFrom } from "./scenes.ts";
 
 const INPUTS = Number(process.env.FUZZ_RUNS ?? 20_000);
 const SEGMENT = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
@@ -16,8 +16,8 @@ const PIECES = [
 ];
 
 function* texts(seed: number) {
-  const { below, pick } = randomFrom(seed);
-  for (;;) yield times(below(7), () => pick(PIECES)).join("");
+  const { between, pick } = diceOf(seed);
+  for (;;) yield times(between(0, 6), () => pick(...PIECES)).join("");
 }
 
 test("segments are readable, and never change", () => {
@@ -50,10 +50,10 @@ test("every name gives a legal segment of its own, even a name that is another's
 });
 
 test("every rule gives a legal path or an error with a position inside it", () => {
-  const { pick } = randomFrom(2);
+  const { pick } = diceOf(2);
   const source = texts(3);
   const next = () => source.next().value!;
-  const part = (...usual: string[]) => pick([...usual, next()]);
+  const part = (...usual: string[]) => pick(...usual, next());
   let read = 0;
   for (let count = 0; count < INPUTS; count++) {
     const rule = [part("u", " G", "ns", "app"), part("*", "a:b"), `${part("a", "root")}.${part("%user", "B_c")}`].join(

@@ -93,18 +93,3 @@ export function settle(world: World) {
   }
   throw new Error(`evictions do not end: ${victims(world).slice(-12).join(" ")}`);
 }
-
-/** Numbers that depend only on the seed. */
-export function randomFrom(seed: number) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  const below = (count: number) => {
-    state = (state + 0x6d2b79f5) | 0;
-    const mixed = Math.imul(state ^ (state >>> 15), 0x85ebca6b);
-    return Math.floor(((Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 0) / 2 ** 32) * count);
-  };
-  return {
-    below,
-    chance: (percent: number) => below(100) < percent,
-    pick: <T>(items: readonly T[]) => items[below(items.length)]!,
-  };
-}

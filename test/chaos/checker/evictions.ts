@@ -1,67 +1,109 @@
-import { Judge } from "./judge.ts";
-import { amount, lineage, type Pod } from "./reading.ts";
+import { isAllowed } from "./judge.ts";
+import { mayUse } from "./promises/access.ts";
+import { hasLabels, lineage, type Pod, total } from "./reading.ts";
+import { guarantee } from "./shares.ts";
 import type { Truth } from "./truth.ts";
+import { View } from "./view.ts";
 
 /** A gang's binds are sent together, so a member that is bound this much later than the first had been kept waiting. */
 const STRAGGLER_MS = 1000;
+/** A pod that stops waiting this soon after an eviction may have had its place, and been charged, before it. */
+const FLIGHT_MS = 3000;
 
-/** Whether some waiting pod had the right to the victim's room and may have needed it, or its gang may have been short. */
-export function isJustified(truth: Truth, victim: Pod): boolean {
-  if (!victim.isOurs) return false;
-  const pods = [...truth.pods.values()];
-  const party = victim.gang ? pods.filter(({ gang }) => gang === victim.gang) : [victim];
+/** Whether the pod was ready by then, under a disruption budget that has allowed nothing. */
+export function isGuarded(truth: Truth, pod: Pod, by: number) {
+  const forbids = (name: string) =>
+    name.startsWith(`${pod.namespace}/`) &&
+    truth
+      .versions("PodDisruptionBudget", name)
+      .every(
+        (budget) => budget?.status.disruptionsAllowed === 0 && hasLabels(pod.object, budget.spec.selector.matchLabels),
+      );
+  return pod.readyAt <= by && truth.names("PodDisruptionBudget").some(forbids);
+}
+
+/**
+ * Asks whether a waiting pod had the right to the victim's room, could use it and may have needed it, or the victim's
+ * gang may have been short. The answer is a function, as binds that are still on their way can turn it to yes.
+ */
+export function weighEviction(truth: Truth, victim: Pod): () => boolean {
+  if (!victim.isOurs) return () => false;
+  const party = victim.gang ? [...truth.pods.values()].filter(({ gang }) => gang === victim.gang) : [victim];
   const started = Math.min(...party.map(({ waitedUntil }) => waitedUntil));
-  if (party.some(({ node, waitedUntil }) => !node || waitedUntil > started + STRAGGLER_MS)) return true;
+  if (party.some(({ node, waitedUntil }) => !node || waitedUntil > started + STRAGGLER_MS)) return () => true;
 
+  const now = performance.now();
   // A scheduler that has seen the victim bound has seen all that happened to pods before that.
-  const known = Math.max(performance.now() - truth.lagMs, victim.waitedUntil);
-  const lenient = new Judge(truth, "lenient", known);
-  const strict = new Judge(truth, "strict", known);
-  const waiting = pods.filter((pod) => pod.isOurs && pod.waitedUntil >= known && !party.includes(pod));
+  const known = Math.max(now - truth.lagMs, victim.waitedUntil);
+  const lenient = new View(truth, "lenient", known);
+  const strict = new View(truth, "strict", known);
+  const waiting = lenient.waiting().filter((pod) => !party.includes(pod));
+  const theirs = lineage(truth.queueOf(victim));
   const partitions = party.flatMap(({ node, borrowed }) => [
     ...truth.partitionsOf(node!),
     ...(borrowed ? ["default"] : []),
   ]);
+  const immovable = lenient.seated.filter((pod) => !pod.isLeaving && (!pod.isOurs || isGuarded(truth, pod, known)));
 
-  /** The stated guarantees of CPU that a queue has had. Any other is beyond the checker, and reads as NaN. */
-  const guarantees = (queue: string, partition: string) =>
-    truth.versions("Queue", queue).map((version) => {
-      const cpu = version?.spec.shares?.find((share) => share.partition === partition)?.guaranteed?.resources?.cpu;
-      return cpu === undefined ? NaN : amount(cpu);
-    });
+  /** CPU is taken to be the resource that a queue is furthest over in. */
+  function isOver(queue: string, partition: string) {
+    const room = guarantee(strict, queue, partition) - strict.usage(strict.seated, queue, partition, "cpu");
+    const unbound = waiting.filter((pod) => !pod.node && lineage(truth.queueOf(pod)).includes(queue));
+    return () =>
+      total(
+        unbound.filter((pod) => pod.wasNominated || pod.waitedUntil < now + FLIGHT_MS),
+        "cpu",
+      ) > room;
+  }
 
-  function hasRight(claimant: Pod, partition: string) {
-    if (!(claimant.partitions ?? ["default"]).includes(partition) || !lenient.mayUse(claimant, partition)) return false;
-    const [mine, theirs] = [truth.queueOf(claimant), truth.queueOf(victim)];
-    const isProtected = (name: string) =>
-      truth.versions("Queue", name).every((each) => each?.spec.preemption?.protected);
-    if (victim.borrowed) return true;
-    if (lineage(theirs).some(isProtected)) return false;
-    if (mine === theirs) return claimant.priority > victim.priority;
+  /** The queues that must be over their guarantee for the claimant to have the right. Without one, undefined. */
+  function conditions(claimant: Pod, partition: string): string[] | undefined {
+    if (!(claimant.partitions ?? ["default"]).includes(partition) || !mayUse(lenient, claimant, partition)) return;
+    if (victim.borrowed) return [];
+    if (theirs.some((name) => strict.ofQueue(name, ({ preemption }) => preemption?.protected))) return;
+    const mine = truth.queueOf(claimant);
+    if (mine === theirs.at(-1)) return claimant.priority > victim.priority ? [] : undefined;
     const settled = lenient.seated.filter(
-      (pod) => pod.waitedUntil < claimant.createdAt && !pod.borrowed && !pod.object.metadata.deletionTimestamp,
+      (pod) => pod.waitedUntil < claimant.createdAt && !pod.borrowed && !pod.isLeaving,
     );
     const wanted = lenient.usage(settled, mine, partition, "cpu") + claimant.requests.cpu;
-    const held = strict.usage(strict.seated, theirs, partition, "cpu");
-    return (
-      guarantees(mine, partition).some((guarantee) => !(wanted > guarantee)) &&
-      guarantees(theirs, partition).some((guarantee) => !(held <= guarantee))
-    );
+    if (wanted > guarantee(lenient, mine, partition) + 1) return;
+    return theirs.filter((name) => !lineage(mine).includes(name));
+  }
+
+  /** Whether it could start with all that may be evicted gone, on a node where the victim may have been in its way. */
+  function couldStart(pod: Pod) {
+    const sharesLimit = lineage(truth.queueOf(pod))[0] === theirs[0] || (pod.isDriver && victim.isDriver);
+    const mayRepel = ({ tags, bounds, antiAffinity, object }: Pod) =>
+      tags.length + bounds.length + antiAffinity.length > 0 || object.metadata.labels;
+    const nodes = sharesLimit || party.some(mayRepel) ? truth.names("Node") : party.map(({ node }) => node!);
+    return nodes.some((node) => isAllowed(lenient, { pod, node, others: immovable }));
   }
 
   /** Whether it fitted in every picture, even with all the other waiting pods seated first on the same node. */
   function hadRoom(claimant: Pod) {
     if (claimant.gang) return false;
     const since = Math.max(known, claimant.createdAt);
-    const judge = new Judge(truth, "strict", since);
-    const staying = judge.seated.filter((pod) => pod !== claimant && !(pod.evicted && pod.node === victim.node));
+    const view = new View(truth, "strict", since);
+    const staying = view.seated.filter((pod) => pod !== claimant && !(pod.evicted && pod.node === victim.node));
     const rivals = waiting.filter((pod) => pod !== claimant && pod.waitedUntil >= since);
     return truth.names("Node").some((node) => {
       const isOwn = truth.partitionsOf(node).every((each) => (claimant.partitions ?? ["default"]).includes(each));
       const others = [...staying, ...rivals.map((pod) => ({ ...pod, node }))];
-      return isOwn && judge.objections(claimant, node, others).length === 0;
+      return isOwn && isAllowed(view, { pod: claimant, node, others });
     });
   }
 
-  return waiting.some((pod) => partitions.some((partition) => hasRight(pod, partition)) && !hadRoom(pod));
+  const grounds: (() => boolean)[][] = [];
+  const holds = (tests: (() => boolean)[]) => tests.every((test) => test());
+  for (const claimant of waiting) {
+    for (const partition of new Set(partitions)) {
+      const queues = conditions(claimant, partition);
+      if (!queues || !couldStart(claimant) || hadRoom(claimant)) continue;
+      const tests = queues.map((queue) => isOver(queue, partition));
+      if (holds(tests)) return () => true;
+      grounds.push(tests);
+    }
+  }
+  return () => grounds.some(holds);
 }

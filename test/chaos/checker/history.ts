@@ -8,12 +8,12 @@ import { eventually } from "../../rig/waiting.ts";
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
 const text = (encoded: string) => Buffer.from(encoded, "base64").toString();
-const wanted = /^\/registry\/(pods|minions|sennit\.dev\/\w+)\//;
+const wanted = /^\/registry\/(pods|minions|persistentvolume\w+|poddisruptionbudgets|sennit\.dev\/\w+)\//;
 
 /** A cluster whose history can be read, as it stores JSON. */
 export const startRecordedCluster = () => startCluster({ apiServerArgs: ["--storage-media-type=application/json"] });
 
-/** Reports every change to a pod, a node or one of the four kinds from now on, in the order that they were stored. */
+/** Reports every change to the kinds that the checker reads from now on, in the order that they were stored. */
 export async function followHistory({ etcd, attach }: Cluster, onChange: (object: Manifest, gone: boolean) => void) {
   let revision = await etcd.revision();
   // Every key, so that no revision goes by unseen.

@@ -1,11 +1,8 @@
 import type { Manifest } from "../../rig/api.ts";
-import { type Pod, readPod } from "./reading.ts";
+import { hasLabels, isReady, parentOf, type Pod, readPod } from "./reading.ts";
 
 /** Stands for the partition of a node that does not exist. */
 export const NOWHERE = "";
-
-export const hasLabels = (object: Manifest | undefined, labels: Record<string, string> = {}) =>
-  Object.entries(labels).every(([key, value]) => object?.metadata.labels?.[key] === value);
 
 /** What the cluster holds, and what it held recently enough that a scheduler's watches may still show it. */
 export class Truth {
@@ -20,12 +17,13 @@ export class Truth {
   }
 
   recordObject(object: Manifest, gone: boolean) {
-    const { kind, metadata } = object;
+    const { apiVersion, kind, metadata } = object;
     const byName = this.#versions.get(kind) ?? new Map();
     const name = metadata.namespace ? `${metadata.namespace}/${metadata.name}` : metadata.name;
     const versions = byName.get(name) ?? [{}];
     const last = versions.at(-1);
-    const isNewStatusOnly = !gone && metadata.generation && last.object?.metadata.generation === metadata.generation;
+    const isNewStatusOnly =
+      !gone && apiVersion.startsWith("sennit.dev/") && last.object?.metadata.generation === metadata.generation;
     if (isNewStatusOnly) last.object = object;
     else {
       last.until = performance.now();
@@ -43,9 +41,12 @@ export class Truth {
     pod.object = object;
     pod.node = spec.nodeName;
     pod.borrowed = metadata.annotations?.["sennit.dev/borrowed"] === "true";
+    pod.wasNominated ||= Boolean(status.nominatedNodeName);
+    pod.isLeaving = Boolean(metadata.deletionTimestamp);
+    if (isReady(object)) pod.readyAt = Math.min(pod.readyAt, now);
     pod.succeeded = !gone && status.phase === "Succeeded";
     if (gone || status.phase === "Succeeded" || status.phase === "Failed") pod.leftAt = Math.min(pod.leftAt, now);
-    if (pod.node || metadata.deletionTimestamp || pod.leftAt <= now) pod.waitedUntil = Math.min(pod.waitedUntil, now);
+    if (pod.node || pod.isLeaving || pod.leftAt <= now) pod.waitedUntil = Math.min(pod.waitedUntil, now);
     return pod;
   }
 
@@ -93,9 +94,29 @@ export class Truth {
     return isClaimed ? claiming : [...claiming, "default"];
   }
 
-  /** The queue that the pod names, or else the one that the root's mapping by namespace gives. */
-  queueOf({ namedQueue, namespace }: Pod): string {
+  /** A node is taken never to change a label that makes domains. */
+  domainOf(node: string, key: string): string | undefined {
+    return this.versions("Node", node).find(Boolean)?.metadata.labels[key];
+  }
+
+  /** No leaf is taken to have been adopted. */
+  isAutoCreated(queue: string) {
+    return this.versions("Queue", parentOf(queue)).some((parent) => parent?.spec.autoCreate);
+  }
+
+  /** The settings that a queue has had. An auto-created leaf's are its template's, whatever was written to it. */
+  specsOf(queue: string): Manifest[] {
+    if (!this.isAutoCreated(queue)) return this.versions("Queue", queue).map((each) => each?.spec ?? {});
+    return this.versions("Queue", parentOf(queue)).map((parent) => parent?.spec.autoCreate?.template ?? {});
+  }
+
+  queueOf(pod: Pod) {
+    return pod.namedQueue ?? this.mappedQueue(pod);
+  }
+
+  /** Where the root's one mapping, by namespace, sends a pod. */
+  mappedQueue({ namespace }: Pod): string {
     const rule = this.versions("Queue", "root").at(-1)?.spec.mappings[0].rule ?? "default";
-    return namedQueue ?? rule.replace("ns:%namespace:", "").replace("%namespace", namespace);
+    return rule.replace("ns:%namespace:", "").replace("%namespace", namespace);
   }
 }

@@ -1,6 +1,6 @@
 import type { Manifest } from "../../rig/api.ts";
 import { namespace, node, times } from "../../rig/objects.ts";
-import { type Dice, diceOf } from "../dice.ts";
+import { type Dice, diceOf } from "../../rig/dice.ts";
 import { among, bindClaim, claim, csiDriver, csiNode, HOST, RACK, ZONE } from "../objects.ts";
 import { storageCapacity, storageClass, volume } from "../objects.ts";
 import { NAMESPACES, randomPod, ZONES } from "./random-pods.ts";

@@ -1,6 +1,6 @@
 import type { Manifest } from "../../rig/api.ts";
 import { pod } from "../../rig/objects.ts";
-import type { Dice } from "../dice.ts";
+import type { Dice } from "../../rig/dice.ts";
 import { among, HOST, preferred, RACK, required, ZONE } from "../objects.ts";
 
 export const NAMESPACES = ["red", "green", "blue"];

@@ -6,7 +6,7 @@ import { World } from "../../engine/world.ts";
 import type { Manifest } from "../../rig/api.ts";
 import { sharedCluster } from "../../rig/shared-cluster.ts";
 import { eventually, inParallel } from "../../rig/waiting.ts";
-import { diceOf } from "../dice.ts";
+import { diceOf } from "../../rig/dice.ts";
 import { claim } from "../objects.ts";
 import { startJudge } from "./kube-scheduler.ts";
 import { randomScene, type Scene } from "./random-cluster.ts";

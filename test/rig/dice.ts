@@ -1,13 +1,15 @@
-import { createHash } from "node:crypto";
-import { times } from "../rig/objects.ts";
+import { hash } from "node:crypto";
+import { times } from "./objects.ts";
 
 /** Choices that depend on the seed alone. */
-export function diceOf(seed: number) {
+export function diceOf(seed: number | string) {
   let throws = 0;
-  const fraction = () => createHash("sha256").update(`${seed} ${throws++}`).digest().readUInt32BE() / 2 ** 32;
+  const fraction = () => hash("sha256", `${seed} ${throws++}`, "buffer").readUInt32BE() / 2 ** 32;
   const between = (low: number, high: number) => low + Math.floor(fraction() * (high - low + 1));
   const chance = (probability: number) => fraction() < probability;
   return {
+    fraction,
+    /** A whole number, both ends included. */
     between,
     chance,
     pick: <T>(...choices: T[]) => choices[between(0, choices.length - 1)],
