@@ -1,5 +1,6 @@
+import type { FieldPath } from "../core/model/field-path.ts";
 import { type Fields, type FieldType, REQUIRED_FIELDS } from "./field-types.ts";
-import { type FieldPath, type FieldProblem, isRecord } from "./manifest.ts";
+import { type FieldProblem, isRecord } from "./manifest.ts";
 
 export const WRONG_TYPE = {
   string: "must be text",

@@ -4,8 +4,9 @@ import { type Kind, RESOURCES } from "../api/keys.ts";
 import { nearest } from "../api/nearest.ts";
 import { SCHEMAS, type SennitObject } from "../api/schemas.ts";
 import { labelKey, labelValue } from "../api/selector.ts";
+import type { FieldPath } from "../core/model/field-path.ts";
 import { WRONG_TYPE } from "./check-fields.ts";
-import { type FieldPath, type FieldProblem, isRecord } from "./manifest.ts";
+import { type FieldProblem, isRecord } from "./manifest.ts";
 
 const SEGMENT = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const NAME_RULE = "lower-case letters, digits and '-', with a letter or digit at each end";

@@ -1,5 +1,6 @@
 import { YAMLException } from "js-yaml";
-import { type FieldPath, isRecord } from "./manifest.ts";
+import type { FieldPath } from "../core/model/field-path.ts";
+import { isRecord } from "./manifest.ts";
 import { find, lazy, lineFinder, type Outline, outlineJson, outlineYaml } from "./outline.ts";
 import { parseYaml } from "./yaml.ts";
 

@@ -1,5 +1,4 @@
-/** Keys and list indexes, from an object down to one of its fields. */
-export type FieldPath = readonly (string | number)[];
+import type { FieldPath } from "../core/model/field-path.ts";
 
 export interface KubernetesObject {
   apiVersion: string;
@@ -44,13 +43,6 @@ export interface Input {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function formatPath(path: FieldPath): string {
-  return path
-    .map((step) => (typeof step === "string" && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`))
-    .join("")
-    .replace(/^\./, "");
 }
 
 /** One line for a terminal. Control characters that came from the input are shown, not obeyed. */

@@ -1,5 +1,5 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents } from "js-yaml";
-import type { FieldPath } from "./manifest.ts";
+import type { FieldPath } from "../core/model/field-path.ts";
 
 /** Where a value and its parts are written. */
 export interface Outline {

@@ -1,16 +1,10 @@
 import { API_VERSION, GROUP, KINDS, type Kind } from "../api/keys.ts";
+import { formatPath } from "../core/model/field-path.ts";
 import { checkFields, WRONG_TYPE } from "./check-fields.ts";
 import { checkObject } from "./check.ts";
 import { documentsOf, objectsOf } from "./documents.ts";
 import { ANY_KIND, FIELD_TYPES } from "./field-types.ts";
-import {
-  type FieldProblem,
-  formatPath,
-  type Input,
-  type InputProblem,
-  isRecord,
-  type KubernetesObject,
-} from "./manifest.ts";
+import { type FieldProblem, type Input, type InputProblem, isRecord, type KubernetesObject } from "./manifest.ts";
 
 /** A file with more is most likely not manifests at all. */
 const MAX_PROBLEMS = 1000;

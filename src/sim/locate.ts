@@ -1,5 +1,6 @@
+import type { FieldPath } from "../core/model/field-path.ts";
 import { quote } from "../core/model/names.ts";
-import { type FieldPath, isRecord } from "../manifests/manifest.ts";
+import { isRecord } from "../manifests/manifest.ts";
 
 /**
  * The field that one of the engine's messages is about. The engine has no manifests, but it names the key or field at

@@ -1,6 +1,7 @@
 import type { V1Node, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import type { Counts } from "../core/model/collections.ts";
-import { type FieldPath, formatPath, type InputProblem, type Manifest } from "../manifests/manifest.ts";
+import { type FieldPath, formatPath } from "../core/model/field-path.ts";
+import type { InputProblem, Manifest } from "../manifests/manifest.ts";
 import { toChange, watchedNameOf } from "../translate/kinds.ts";
 import { controllerOf } from "../translate/object.ts";
 import { asRegistered, lacksStatus, PodAdmission, withBudgetStatus } from "./defaults.ts";
@@ -84,15 +85,7 @@ export class Scenario {
     for (const { object } of claims) this.createClaim(object);
     const ids = new Set(this.entries.map(({ object }) => idOf(object)));
     for (const entry of this.entries) if (makesPods(entry)) this.guarded(entry, () => this.expand(entry, ids, samples));
-    const pods = budgets.length > 0 ? cluster.list<V1Pod>("Pod") : [];
-    for (const entry of budgets) {
-      this.guarded(entry, () => {
-        // It may replace one that exists, and a status counts only for the generation that the two then have.
-        const { generation } = cluster.objects.get(idOf(entry.object))?.metadata ?? entry.object.metadata;
-        const budget = { ...entry.object, metadata: { ...entry.object.metadata, generation } };
-        this.apply({ ...entry, object: withBudgetStatus(budget, pods) });
-      });
-    }
+    if (budgets.length > 0) this.applyBudgets(budgets);
   }
 
   /** Pods go last, since a node that settles takes each of its pods out of every count and puts it back. */
@@ -159,6 +152,18 @@ export class Scenario {
       toChange(watchedNameOf(object)!, object, { ...cluster.setup, onProblem });
     }
     cluster.put(object);
+  }
+
+  private applyBudgets(entries: readonly Entry[]): void {
+    const pods = this.cluster.byNamespace<V1Pod>("Pod");
+    for (const entry of entries) {
+      const { object } = entry;
+      // It may replace one that exists, and a status counts only for the generation that the two then have.
+      const { generation } = (this.cluster.objects.get(idOf(object)) ?? object).metadata;
+      const budget = { ...object, metadata: { ...object.metadata, generation } };
+      const neighbours = pods.of(object.metadata.namespace);
+      this.guarded(entry, () => this.apply({ ...entry, object: withBudgetStatus(budget, neighbours) }));
+    }
   }
 
   private createClaim(claim: ApiObject): void {

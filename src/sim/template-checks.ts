@@ -1,8 +1,9 @@
 import type { V1LabelSelector, V1PodSpec, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { BINDING_KEYS, KEY_PREFIX } from "../api/keys.ts";
+import type { FieldPath } from "../core/model/field-path.ts";
 import { isLabelValue, selects } from "../core/model/labels.ts";
 import { quote } from "../core/model/names.ts";
-import type { FieldPath, FieldProblem } from "../manifests/manifest.ts";
+import type { FieldProblem } from "../manifests/manifest.ts";
 import { parseMilli } from "../translate/quantity.ts";
 import { readSelector } from "../translate/selectors.ts";
 import { type ApiObject, isStored } from "./objects.ts";

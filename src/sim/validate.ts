@@ -1,11 +1,12 @@
 import { POD_KEYS } from "../api/keys.ts";
 import { contradictionIn, describeContradiction, neverFits } from "../core/explain/impossible.ts";
 import { getOrCreate } from "../core/model/collections.ts";
+import type { FieldPath } from "../core/model/field-path.ts";
 import { compareText } from "../core/model/names.ts";
 import { problemWith } from "../core/rules/attributes.ts";
 import { gangSize } from "../core/schedule/gang-size.ts";
 import type { Gang, Pod } from "../core/state/pod.ts";
-import type { FieldPath, InputProblem } from "../manifests/manifest.ts";
+import type { InputProblem } from "../manifests/manifest.ts";
 import { namespacedName, uidOf } from "../translate/object.ts";
 import { conditionTroubles } from "./caveats.ts";
 import { locate } from "./locate.ts";

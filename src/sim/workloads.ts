@@ -1,7 +1,7 @@
 import type { V1Job, V1PersistentVolumeClaim, V1Pod, V1PodTemplateSpec, V1StatefulSet } from "@kubernetes/client-node";
 import { Counts } from "../core/model/collections.ts";
+import type { FieldPath } from "../core/model/field-path.ts";
 import type { Labels } from "../core/model/labels.ts";
-import type { FieldPath } from "../manifests/manifest.ts";
 import { controllerOf, type Metadata, type Wire } from "../translate/object.ts";
 import { type ApiObject, idOf, type ObjectOf } from "./objects.ts";
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { SCHEMAS, type Written } from "../api/schemas.ts";
-import { type FieldPath, formatPath } from "../manifests/manifest.ts";
+import { type FieldPath, formatPath } from "../core/model/field-path.ts";
 
 /** Something in the input that was left behind, or whose meaning changed on the way. */
 export interface Note {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { KINDS, type Kind, RESOURCES } from "../../src/api/keys.ts";
+import { formatPath } from "../../src/core/model/field-path.ts";
 import { checkObject } from "../../src/manifests/check.ts";
-import { formatPath } from "../../src/manifests/manifest.ts";
 import { sennitObject } from "../rig/objects.ts";
 import { sharedCluster } from "../rig/shared-cluster.ts";
 import { invalid, valid } from "./cases.ts";
