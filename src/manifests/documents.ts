@@ -31,6 +31,7 @@ const DOCUMENT_START = /^(?=---(?:\s|$))(?<!^%.*\r?\n)|^(?=\{)(?<=^(?:\{.*)?\}\s
 const LOOKS_LIKE_JSON = /^\s*(\[\s*)?\{\s*"/;
 const MAX_LIST_DEPTH = 8;
 const BATCH_LENGTH = 2 ** 16;
+const SLIP_REACH = 80;
 const LARGE = 2 ** 20;
 
 /** A bad document costs only itself. */
@@ -114,8 +115,26 @@ function parse(text: string): Parsed {
     return { values: parseYaml(text), outline: () => outlineYaml(text) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    return { offset: error.mark?.position ?? 0, error: error.reason };
+    const offset = error.mark?.position ?? 0;
+    return slipIn(text, offset) ?? { offset, error: error.reason };
   }
+}
+
+/** What pasting leaves in a file. The parser's own message names none of them, and may point at a later line. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^ *(-|[\w./-]+:)?\u00a0/m, "this line has a no-break space where a plain one belongs"],
+  [/^```/m, "this line is a Markdown fence: remove it"],
+  [/^ *\/\//m, "neither JSON nor YAML has // comments"],
+];
+
+/** Only near the error, since a block of text elsewhere may rightly hold any of them. */
+function slipIn(text: string, offset: number): Parsed | undefined {
+  const from = Math.max(0, text.lastIndexOf("\n", offset - SLIP_REACH));
+  for (const [pattern, error] of SLIPS) {
+    const at = text.slice(from, offset + 3).search(pattern);
+    if (at >= 0) return { offset: from + at, error };
+  }
+  return undefined;
 }
 
 function jsonFailure(message: string, text: string): Parsed {
