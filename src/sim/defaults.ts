@@ -8,6 +8,7 @@ import type {
   V1PriorityClass,
   V1RuntimeClass,
 } from "@kubernetes/client-node";
+import type { SetMap } from "../core/model/collections.ts";
 import { HOSTNAME_LABEL, selects } from "../core/model/labels.ts";
 import { quote } from "../core/model/names.ts";
 import type { FieldProblem } from "../manifests/manifest.ts";
@@ -36,12 +37,12 @@ const KUBELET_MAX_PODS = "110";
 export class PodAdmission {
   private readonly cluster: VirtualCluster;
   private readonly defaultClass?: ObjectOf<V1PriorityClass>;
-  private readonly ranges: readonly ObjectOf<V1LimitRange>[];
+  private readonly ranges: SetMap<string | undefined, ObjectOf<V1LimitRange>>;
 
   constructor(cluster: VirtualCluster) {
     this.cluster = cluster;
     this.defaultClass = cluster.list<V1PriorityClass>("PriorityClass").find(({ globalDefault }) => globalDefault);
-    this.ranges = cluster.list<V1LimitRange>("LimitRange");
+    this.ranges = cluster.byNamespace<V1LimitRange>("LimitRange");
   }
 
   /** A class that the pod names and that does not exist. The API server refuses such a pod. */
@@ -87,9 +88,9 @@ export class PodAdmission {
 
   /** A container's own limit is its request before any default is. */
   private withLimitRanges(container: Container, namespace: string | undefined): Container {
-    const items = this.ranges
-      .filter(({ metadata }) => metadata.namespace === namespace)
-      .flatMap(({ spec }) => spec?.limits?.filter(({ type }) => type === "Container") ?? []);
+    const items = [...this.ranges.of(namespace)].flatMap(
+      ({ spec }) => spec?.limits?.filter(({ type }) => type === "Container") ?? [],
+    );
     if (items.length === 0) return container;
     // The client library renames the field `default`, which the wire has.
     const defaults = items.map((item) => ({
@@ -118,14 +119,11 @@ export function lacksStatus({ status }: ObjectOf<V1PodDisruptionBudget>): boolea
   return status?.disruptionsAllowed === undefined || status.expectedPods === 0;
 }
 
-/** With the status that the disruption controller would give it among these pods. */
-export function withBudgetStatus(budget: ObjectOf<V1PodDisruptionBudget>, pods: readonly ObjectOf<V1Pod>[]): ApiObject {
+/** With the status that the disruption controller would give it among the pods of its namespace. */
+export function withBudgetStatus(budget: ObjectOf<V1PodDisruptionBudget>, pods: Iterable<ObjectOf<V1Pod>>): ApiObject {
   const { minAvailable, maxUnavailable, selector } = budget.spec ?? {};
   const labels = readSelector(selector);
-  const covered = pods.filter(
-    ({ metadata }) =>
-      metadata.namespace === budget.metadata.namespace && labels && selects(labels, metadata.labels ?? {}),
-  );
+  const covered = [...pods].filter(({ metadata }) => labels && selects(labels, metadata.labels ?? {}));
   const healthy = covered.filter(({ metadata, status }) => status?.phase === "Running" && !metadata.deletionTimestamp);
   const count = (amount: number | string): number =>
     typeof amount === "number" ? amount : Math.ceil((covered.length * Number.parseFloat(amount)) / 100);

@@ -1,6 +1,7 @@
 import type { V1Node, V1Pod } from "@kubernetes/client-node";
 import { API_VERSION, AUTO_CREATED_LABEL } from "../api/keys.ts";
 import { Engine } from "../core/engine.ts";
+import { SetMap } from "../core/model/collections.ts";
 import type { Decision } from "../core/model/decision.ts";
 import { bindingAnnotations } from "../translate/binding.ts";
 import { keyOf, toChange, type TranslateOptions, watchedNameOf } from "../translate/kinds.ts";
@@ -36,6 +37,12 @@ export class VirtualCluster {
 
   list<Kind>(kind: string): ObjectOf<Kind>[] {
     return [...this.objects.values()].filter((object) => object.kind === kind) as ObjectOf<Kind>[];
+  }
+
+  byNamespace<Kind>(kind: string): SetMap<string | undefined, ObjectOf<Kind>> {
+    const grouped = new SetMap<string | undefined, ObjectOf<Kind>>();
+    for (const object of this.list<Kind>(kind)) grouped.add(object.metadata.namespace, object);
+    return grouped;
   }
 
   /** Creates or replaces it. */

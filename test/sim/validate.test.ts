@@ -169,7 +169,7 @@ describe("rules that can never be met", () => {
 
   test("a pod that is too large for every node, or for its queue", () => {
     expect(check(node("ash"), pod("p", { cpu: 5 }))).toMatchObject([
-      { severity: "warning", message: expect.stringMatching(/even if empty: too small/) },
+      { severity: "warning", message: expect.stringMatching(/even if empty: too small for 5 cpu$/) },
     ]);
     const small = queue("default", share({ maximum: { resources: { cpu: 1 } } }));
     expect(check(small, pod("p", { cpu: 2 }))).toMatchObject([

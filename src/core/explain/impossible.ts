@@ -3,6 +3,7 @@ import { printExpression } from "../expr/print.ts";
 import { isSameData } from "../model/collections.ts";
 import type { Bound, Comparison } from "../model/expression.ts";
 import type { AmountLimit } from "../model/obstacle.ts";
+import { formatAmount } from "../model/resources.ts";
 import { compileComparison } from "../rules/attributes.ts";
 import { couldEverFit } from "../rules/fit.ts";
 import { Attempt } from "../schedule/attempt.ts";
@@ -77,9 +78,11 @@ export function neverFits(context: Context, waiter: Waiter): string | undefined 
     const obstacles = nodes.map((node) => filter.obstacleAt(node));
     // Until the controller has labelled the nodes, a selector on its labels passes none.
     if (obstacles.some((each) => each?.kind === "rule" && each.rule.text.includes("sennit.dev/"))) return undefined;
-    const why = new Set(
-      obstacles.map((obstacle) => (obstacle ? describeObstacle(obstacle) : "too small for its requests")),
-    );
+    const tooSmall = (node: Node): string[] =>
+      Object.entries(resources)
+        .filter(([name, amount]) => !couldEverFit({ [name]: amount }, node))
+        .map(([name, amount]) => `too small for ${formatAmount(name, amount)} ${name}`);
+    const why = new Set(obstacles.flatMap((each, index) => (each ? describeObstacle(each) : tooSmall(nodes[index]!))));
     return `no node in partition ${option.partition} could take it even if empty: ${someOf([...why].sort(), "; ")}`;
   });
   return reasons.every(Boolean) ? reasons.join(". ") : undefined;
