@@ -97,6 +97,7 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 253
+                          pattern: ^[-a-z0-9.]+$
                       nodeSelector:
                         description: The nodes that have this value, by label.
                         type: object

@@ -155,6 +155,7 @@ spec:
                     type: string
                     minLength: 1
                     maxLength: 253
+                    pattern: ^[-a-z0-9.]+$
                 exclusive:
                   default: true
                   description: >-

@@ -188,6 +188,7 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 63
+                            pattern: ^(\*|[-a-z0-9]+)$
                         serviceAccounts:
                           description: Service accounts, as `namespace/name` or `namespace/*`. `"*"` is any.
                           maxItems: 10000
@@ -227,6 +228,7 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 63
+                            pattern: ^(\*|[-a-z0-9]+)$
                         serviceAccounts:
                           description: Service accounts, as `namespace/name` or `namespace/*`. `"*"` is any.
                           maxItems: 10000
@@ -426,6 +428,7 @@ spec:
                                     type: string
                                     minLength: 1
                                     maxLength: 63
+                                    pattern: ^(\*|[-a-z0-9]+)$
                                 serviceAccounts:
                                   description: Service accounts, as `namespace/name` or `namespace/*`. `"*"` is any.
                                   maxItems: 10000
@@ -465,6 +468,7 @@ spec:
                                     type: string
                                     minLength: 1
                                     maxLength: 63
+                                    pattern: ^(\*|[-a-z0-9]+)$
                                 serviceAccounts:
                                   description: Service accounts, as `namespace/name` or `namespace/*`. `"*"` is any.
                                   maxItems: 10000

@@ -9,7 +9,8 @@ export const percent = z.number().min(0).max(100);
 /** Names a queue, partition or attribute. Its spelling is free, as the engine normalises it. */
 export const reference = text(258);
 
-export const nodeNames = z.array(text(253)).max(10_000);
+const nodeName = text(253).regex(/^[-a-z0-9.]+$/, "must be one node's name, in lower case");
+export const nodeNames = z.array(nodeName).max(10_000);
 
 /** A map with a bound, by which the API server prices the CEL rules that touch it. */
 export function boundedMap<V extends z.ZodType>(value: V, maxProperties: number): z.ZodRecord<z.ZodString, V> {

@@ -63,7 +63,10 @@ const names = (name: z.ZodString, description: string) =>
   z.array(name).max(10_000).optional().describe(`${description} \`"*"\` is any.`);
 
 const subjects = z.object({
-  namespaces: names(text(63), "Namespaces whose pods match."),
+  namespaces: names(
+    text(63).regex(/^(\*|[-a-z0-9]+)$/, 'must be one namespace, in lower case, or "*"'),
+    "Namespaces whose pods match.",
+  ),
   serviceAccounts: names(
     text(317).regex(/^(\*|[-a-z0-9]+\/([-a-z0-9.]+|\*))$/, 'must be namespace/name, namespace/* or "*"'),
     "Service accounts, as `namespace/name` or `namespace/*`.",

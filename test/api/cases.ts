@@ -141,6 +141,8 @@ export const invalid: Record<string, [object: ReturnType<typeof queue>, says: st
   "an unquoted fraction": [amount(0.5), "resources.cpu"],
   "an unknown unit": [amount("4GB"), "resources.cpu"],
   "a bad template": [queue({ autoCreate: { template: { shares: [{ guaranteed: {} }] } } }), "exactly one of"],
+  "a namespace in upper case": [queue({ acl: { submit: { namespaces: ["ML"] } } }), "namespaces[0]"],
+  "two nodes in one name": [partition({ nodeNames: ["ash,fir"] }), "nodeNames[0]"],
   "a service account without a namespace": [
     queue({ acl: { submit: { serviceAccounts: ["ci"] } } }),
     "serviceAccounts[0]",

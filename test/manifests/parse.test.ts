@@ -215,6 +215,36 @@ describe("a bad document", () => {
   });
 });
 
+test("any damage to a file gives objects, or problems with their lines", () => {
+  const whole = `${toYaml([list([pod("a")])])}---\n${ours("Queue", "spec: {shares: &s [{partition: x}], acl: *s}")}`;
+  const noise = fc.constantFrom(
+    ..."\n\r\t :-,[]{}&*#|>'\"%!?\u00a0".split(""),
+    "\n---\n",
+    "<<: ",
+    "null",
+    "- ",
+    "*s",
+    "",
+  );
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(6), noise), { minLength: 1, maxLength: 3 });
+  const property = fc.property(
+    fc.constantFrom(whole, JSON.stringify(list([pod("a")]), null, 1)),
+    edits,
+    (sound, changes) => {
+      let text = sound;
+      for (const [at, cut, put] of changes)
+        text = text.slice(0, at % sound.length) + put + text.slice((at % sound.length) + cut);
+      const { manifests, problems } = parse(text);
+      const lines = [
+        ...manifests.map((each) => each.lineOf(["metadata", "name"])),
+        ...problems.map(({ line }) => line!),
+      ];
+      return lines.every((line) => line >= 1 && line <= text.split(/\r\n?|\n/).length);
+    },
+  );
+  fc.assert(property, { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) });
+});
+
 test("unrelated kinds pass through, even another group's Queue", () => {
   const text =
     "apiVersion: scheduling.volcano.sh/v1beta1\nkind: Queue\nmetadata: {name: v}\nspec: {weight: 1}\n---\napiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization";

@@ -2,7 +2,6 @@ import type { Bound, Expression, Scope, TagPrefix, TagRef } from "../model/expre
 import { isTag, normalizeName } from "../model/names.ts";
 
 const PLAIN_PREFIXES: readonly string[] = ["self", "revision", "not-self", "all"];
-const PREFIXES_WITH_ARGUMENT: readonly string[] = ["ns", "app-id", "app-tag"];
 
 export const TAG_FORMS =
   "a tag, alone or after self/, revision/, not-self/, all/, ns/NAMESPACE/, app-id/APPLICATION/ or app-tag/TAG/";
@@ -15,7 +14,11 @@ export function parseTagRef(text: string): TagRef | undefined {
   const prefix = normalizeName(parts.shift()!) as TagPrefix;
   if (PLAIN_PREFIXES.includes(prefix)) return parts.length === 0 ? { prefix, tag } : undefined;
   const argument = parts.join("/");
-  return PREFIXES_WITH_ARGUMENT.includes(prefix) && argument !== "" ? { prefix, argument, tag } : undefined;
+  // An argument that nothing could match would turn an upper bound off unnoticed.
+  if (prefix === "ns")
+    return /^[\w-]+$/.test(argument) ? { prefix, argument: normalizeName(argument), tag } : undefined;
+  const isNamed = prefix === "app-tag" ? isTag(argument) : prefix === "app-id" && argument !== "";
+  return isNamed ? { prefix, argument, tag } : undefined;
 }
 
 /** No attribute's name has a slash, so a label key with one needs no quotes. */
