@@ -126,6 +126,7 @@ spec:
                       items:
                         maxLength: 253
                         minLength: 1
+                        pattern: ^[-a-z0-9.]+$
                         type: string
                       maxItems: 10000
                       type: array
@@ -441,6 +442,7 @@ spec:
                 items:
                   maxLength: 253
                   minLength: 1
+                  pattern: ^[-a-z0-9.]+$
                   type: string
                 maxItems: 10000
                 type: array
@@ -888,6 +890,7 @@ spec:
                 items:
                   maxLength: 253
                   minLength: 1
+                  pattern: ^[A-Za-z0-9_.-]+$
                   type: string
                 maxItems: 32
                 minItems: 1
@@ -1085,6 +1088,7 @@ spec:
                         items:
                           maxLength: 63
                           minLength: 1
+                          pattern: ^(\*|[-a-z0-9]+)$
                           type: string
                         maxItems: 10000
                         type: array
@@ -1125,6 +1129,7 @@ spec:
                         items:
                           maxLength: 63
                           minLength: 1
+                          pattern: ^(\*|[-a-z0-9]+)$
                           type: string
                         maxItems: 10000
                         type: array
@@ -1201,6 +1206,7 @@ spec:
                                 items:
                                   maxLength: 63
                                   minLength: 1
+                                  pattern: ^(\*|[-a-z0-9]+)$
                                   type: string
                                 maxItems: 10000
                                 type: array
@@ -1243,6 +1249,7 @@ spec:
                                 items:
                                   maxLength: 63
                                   minLength: 1
+                                  pattern: ^(\*|[-a-z0-9]+)$
                                   type: string
                                 maxItems: 10000
                                 type: array

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { appended, choice, parseNamespace, parsePort, withOutputFlag, withSourceFlags } from "./flags.ts";
 
 const partitionEdits = () => import("../cli/edits/partitions.ts");
@@ -87,7 +87,10 @@ function addAttributeCommands(program: Command): void {
 function addImportCommands(program: Command): void {
   const parent = program.command("import").description("turn YARN's configuration into manifests");
   const importer = (usage: string, description: string): Command =>
-    withOutputFlag(parent.command(usage).description(description));
+    withOutputFlag(parent.command(usage).description(description))
+      // An alias may put these before every command.
+      .addOption(new Option("--kubeconfig <file>").hideHelp())
+      .addOption(new Option("--context <name>").hideHelp());
   const namespaced = (command: Command): Command =>
     command.option("-n, --namespace <name>", "the namespace to write into the manifests", parseNamespace);
 

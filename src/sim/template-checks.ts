@@ -3,6 +3,7 @@ import { BINDING_KEYS, KEY_PREFIX } from "../api/keys.ts";
 import type { FieldPath } from "../core/model/field-path.ts";
 import { isLabelValue, selects } from "../core/model/labels.ts";
 import { quote } from "../core/model/names.ts";
+import { nearest } from "../api/nearest.ts";
 import type { FieldProblem } from "../manifests/manifest.ts";
 import { parseMilli } from "../translate/quantity.ts";
 import { readSelector } from "../translate/selectors.ts";
@@ -31,7 +32,7 @@ export function templateRefusals(object: ApiObject, cluster: VirtualCluster): Fi
   ];
 }
 
-/** Keys that nothing would read, since the pod is another scheduler's or they stand beside the template. */
+/** What Sennit would never read: keys beside the template or on another scheduler's pod, and its own name misspelt. */
 export function ignoredKeys(object: ApiObject, { setup }: VirtualCluster): FieldProblem[] {
   const at = templatePathOf(object)!;
   const { metadata, spec } = fieldAt<V1PodTemplateSpec>(object, at)!;
@@ -47,9 +48,13 @@ export function ignoredKeys(object: ApiObject, { setup }: VirtualCluster): Field
     path: ["metadata", ...key],
     message: `pods do not get a ${object.kind}'s own keys; move it to ${at.join(".")}.metadata`,
   }));
-  if (own.length === 0 || setup.schedulerNames.includes(spec!.schedulerName ?? "")) return problems;
-  const message = `must be ${setup.schedulerNames[0]}, or nothing will read ${own[0]![1]}`;
-  return [...problems, { path: [...at, "spec", "schedulerName"], message }];
+  const { schedulerName = "" } = spec!;
+  if (setup.schedulerNames.includes(schedulerName)) return problems;
+  const guess = schedulerName && nearest(schedulerName, setup.schedulerNames);
+  const message = own[0]
+    ? `must be ${setup.schedulerNames[0]}, or nothing will read ${own[0][1]}`
+    : guess && `Sennit does not answer to this name; did you mean ${guess}?`;
+  return message ? [...problems, { path: [...at, "spec", "schedulerName"], message }] : problems;
 }
 
 function workloadProblems(object: ApiObject, at: FieldPath, { metadata, spec }: V1PodTemplateSpec): FieldProblem[] {

@@ -32,3 +32,7 @@ test.concurrent.each([
   const result = await runSennit(typed.split(" "), { allowFailure: true });
   expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(advice) });
 });
+
+test("an alias that chooses a cluster does not break the importers", async () => {
+  expect((await runSennit(["--context", "prod", "import", "placement", "zk(1)"])).stdout).toContain("name: zk");
+});

@@ -187,6 +187,8 @@ test("keys that nothing would read, and objects given twice, are warned of", () 
   expect(brief(pod("p", { sennit: { tags: "a" }, spec: { schedulerName: undefined } }))).toEqual([
     "warning spec.schedulerName",
   ]);
+  expect(brief(pod("p", { spec: { schedulerName: "Senit" } }))).toEqual(["warning spec.schedulerName"]);
+  expect(brief(pod("p", { spec: { schedulerName: "volcano" } }))).toEqual([]);
   expect(check(queue("a"), queue("a"))).toMatchObject([
     { severity: "warning", message: "replaces the one at test.yaml:1" },
   ]);
