@@ -59,6 +59,13 @@ export function parseDuration(text: string): number {
   return ms;
 }
 
+/** People may take zero for "never", and it would mean "at once". */
+export function parseTimeout(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === 0) throw new InvalidArgumentError("Give a duration above zero.");
+  return ms;
+}
+
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
   return Number(text);
@@ -70,6 +77,8 @@ export function parseNamespace(text: string): string {
 }
 
 export function parseTaintKey(text: string): string {
+  if (text.startsWith("node.kubernetes.io/"))
+    throw new InvalidArgumentError("Taints under node.kubernetes.io/ mark a node as out of service.");
   if (/^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/.test(text)) return text;
   throw new InvalidArgumentError("Give a label key such as example.com/partition.");
 }

@@ -15,6 +15,7 @@ import {
   parseNamespace,
   parsePort,
   parseTaintKey,
+  parseTimeout,
   withClusterFlags,
 } from "./flags.ts";
 import { fromKubectlSpelling } from "./kubectl-spelling.ts";
@@ -50,7 +51,7 @@ withClusterFlags(program.command("controller"))
   .option("--fail-refused-after <duration>", "mark a pod Failed once it has been refused this long", parseDuration)
   .addOption(
     new Option("--gang-timeout <duration>", "release a gang that has run below its size this long")
-      .argParser(parseDuration)
+      .argParser(parseTimeout)
       .default(DEFAULT_SETTINGS.gangTimeoutMs, `${DEFAULT_SETTINGS.gangTimeoutMs / 60_000}m`),
   )
   .option("--taint-key <key>", "the key of the taint on partitions' nodes", parseTaintKey, PARTITION_LABEL)

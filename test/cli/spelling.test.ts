@@ -28,6 +28,8 @@ test.concurrent.each([
   ["validate -f a.yaml b.yaml", "needs a -f of its own: -f b.yaml"],
   ["simulate -f https://127.0.0.1/a.yaml", "Download it first"],
   ["controller --scheduler-name a,b", "repeat the flag"],
+  ["controller --gang-timeout 0", "above zero"],
+  ["cleanup --taint-key node.kubernetes.io/unschedulable", "out of service"],
 ])("%s is told what to type", async (typed, advice) => {
   const result = await runSennit(typed.split(" "), { allowFailure: true });
   expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(advice) });

@@ -32,6 +32,10 @@ test("an edit before the install says what is missing", async () => {
   await expect(sennit("partitions add gpu maple")).rejects.toThrow("Install Sennit first");
 });
 
+test("an install that names no namespace is refused, since tenants use the default one", async () => {
+  await expect(cluster.helm(["install", "sennit", "charts/sennit"])).rejects.toThrow("give it one of its own");
+});
+
 test("after helm install, the first pod needs no configuration", async () => {
   await helm("install sennit charts/sennit --create-namespace --set image.repository=registry.example.com/sennit");
   const { spec } = await cluster.api.get("Deployment", "sennit-system/sennit");

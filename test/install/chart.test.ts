@@ -50,6 +50,14 @@ test.each([
   await expect(renderChart(values)).rejects.toThrow(new RegExp(`schema[^]*${field}`));
 });
 
+test.each([
+  [{ image: { repository: "example.com:5000/sennit:0.1.0" } }, "takes no tag"],
+  [{ taintKey: "node.kubernetes.io/unschedulable" }, "out of service"],
+  [{ gangTimeout: "0s" }, "above zero"],
+])("the values %j are refused, with the reason", async (values, reason) => {
+  await expect(renderChart(values)).rejects.toThrow(reason);
+});
+
 test("values reach the command line", async () => {
   const values = { schedulerNames: ["sennit", "yarn"], taintKey: "a.io/b", preemption: false, failRefusedAfter: "5m" };
   const { containers, tolerations } = await podSpec(values);
@@ -73,8 +81,8 @@ test("without the policies, claimed users are not trusted and no role relies on 
 
 test("a digest takes the place of the tag", async () => {
   const digest = `sha256:${"a".repeat(64)}`;
-  const { containers } = await podSpec({ image: { repository: "example.com/sennit", tag: "1", digest } });
-  expect(containers[0].image).toBe(`example.com/sennit@${digest}`);
+  const { containers } = await podSpec({ image: { repository: "example.com:5000/sennit", tag: "1", digest } });
+  expect(containers[0].image).toBe(`example.com:5000/sennit@${digest}`);
 });
 
 test("the monitoring objects carry the rules and dashboards whole, and find the controller's port", async () => {
