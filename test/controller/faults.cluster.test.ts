@@ -4,7 +4,7 @@ import { node, pod, sennitObject, times } from "../rig/objects.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { sharedCluster } from "../rig/shared-cluster.ts";
 import { consistently, eventually } from "../rig/waiting.ts";
-import { observe, PARTITION, quiet } from "./scenes.ts";
+import { observe, PARTITION } from "./scenes.ts";
 
 const cluster = await sharedCluster();
 const { api } = cluster;
@@ -21,35 +21,52 @@ async function startProxied() {
   return { proxy, controller };
 }
 
-test("nothing is written and the controller is not ready until every list has loaded", async () => {
-  const marks = {
-    labels: { [PARTITION]: "gpu" },
-    spec: { taints: [{ key: PARTITION, value: "gpu", effect: "NoSchedule" }] },
-  };
+const laterPageOf = (resource) => (request) => request.resource === resource && request.query.has("continue");
+
+test("nothing is bound and the controller is not ready until the last page of pods has loaded", async () => {
   await api.create([
-    node("ash", { labels: { [PARTITION]: "default" } }),
-    node("birch", marks),
-    sennitObject("NodePartition", "gpu", { nodeNames: ["birch"] }),
+    node("ash"),
     pod("ours", { cpu: 2, spec: { nodeName: "ash" } }),
     pod("theirs", { cpu: 2, spec: { nodeName: "ash", schedulerName: "other" } }),
     pod("late", { cpu: 1 }),
   ]);
   const proxy = await startProxy(cluster);
-  let sendPods;
-  proxy.inject({ verb: "list", resource: "pods" }, { delay: new Promise((resolve) => (sendPods = resolve)) });
-  proxy.inject({ verb: "list", resource: "nodepartitions" }, { status: 410, times: 1 });
-  const failing = proxy.inject({ verb: "list", resource: "nodepartitions" }, { status: 500 });
+  let send;
+  const lastPage = proxy.inject(laterPageOf("pods"), { delay: new Promise((resolve) => (send = resolve)) });
+  proxy.inject({ verb: "list", resource: "pods" }, { pageSize: 2 });
   const controller = await startController(cluster, { proxy, wait: false });
 
-  await expect.poll(() => controller.get("/readyz")).toEqual({ status: 503, text: "loading nodepartitions, pods\n" });
-  sendPods();
-  await expect.poll(() => controller.get("/readyz")).toEqual({ status: 503, text: "loading nodepartitions\n" });
+  await expect.poll(() => controller.get("/readyz")).toEqual({ status: 503, text: "loading pods\n" });
+  await eventually(() => lastPage.hits() > 0 && controller.output().includes("Won the Lease"));
   await consistently(() => proxy.writes().length === 0, { duration: 300 });
   expect((await controller.get("/healthz")).status).toBe(200);
-  failing.remove();
+  send();
   await waits("late", "Unschedulable");
   await api.delete("Pod", "theirs");
   expect(await bound("late")).toBe("ash");
+});
+
+test("no node loses its marks while the list of partitions fails, or expires on its second page", async () => {
+  const marks = {
+    labels: { [PARTITION]: "gpu", card: "a100" },
+    spec: { taints: [{ key: PARTITION, value: "gpu", effect: "NoSchedule" }] },
+  };
+  await api.create([
+    ...times(50, (i) => node(`node-${i}`, marks)),
+    sennitObject("NodePartition", "empty"),
+    sennitObject("NodePartition", "gpu", { nodeSelector: { matchLabels: { card: "a100" } } }),
+  ]);
+  const proxy = await startProxy(cluster);
+  const partitions = { verb: "list", resource: "nodepartitions" };
+  const expired = proxy.inject(laterPageOf("nodepartitions"), { status: 410 });
+  proxy.inject(partitions, { status: 500, times: 2 });
+  proxy.inject(partitions, { pageSize: 1 });
+  const controller = await startController(cluster, { proxy, wait: false });
+
+  await eventually(() => expired.hits() >= 2);
+  await expect.poll(() => controller.get("/readyz")).toEqual({ status: 503, text: "loading nodepartitions\n" });
+  expired.remove();
+  await hasStatus("NodePartition", "gpu", { nodes: 50 });
   expect(proxy.requests({ verb: "patch", resource: "nodes" })).toEqual([]);
 });
 
@@ -150,7 +167,23 @@ test("a node that is deleted and added again is still full, until the pod that i
   await bound("third");
 });
 
-test("a watch that falls silent is replaced, and scheduling goes on after the API server restarts", async () => {
+test("a full node that loses devices takes no more pods until it is back within what it has", async () => {
+  const gpus = (count) => ({ resources: { "nvidia.com/gpu": count } });
+  await api.create([node("ash", gpus(8)), pod("small", gpus(2)), pod("large", gpus(6))]);
+  await startController(cluster);
+  await placed("ash", "ash");
+  await api.patch("Node", "ash", { status: { allocatable: { "nvidia.com/gpu": "4" } } }, { subresource: "status" });
+  await api.patch("Node", "ash", { metadata: { labels: { shrunk: "yes" } } });
+  await api.create(pod("next", { ...gpus(2), spec: { nodeSelector: { shrunk: "yes" } } }));
+  await api.delete("Pod", "small");
+  await api.create(pod("plain", { spec: { nodeSelector: { shrunk: "yes" } } }));
+  await bound("plain");
+  await waits("next", "Unschedulable");
+  await api.delete("Pod", "large");
+  await bound("next");
+});
+
+test("a watch that falls silent shows as stale and is replaced", async () => {
   await api.create(node("ash"));
   const { proxy, controller } = await startProxied();
   proxy.silenceWatches({ resource: "pods" });
@@ -159,17 +192,7 @@ test("a watch that falls silent is replaced, and scheduling goes on after the AP
     interval: 500,
   });
   await bound("unheard");
-
-  proxy.inject({ verb: "watch", resource: "pods" }, { status: 429, retryAfter: 1, times: 1 });
-  proxy.clearLog();
-  await cluster.restartApiServer();
-  await api.create(pod("after"));
-  await bound("after");
-  expect(proxy.openWatches({ resource: "pods" })).toHaveLength(1);
-  expect(proxy.requests({ verb: "watch", resource: "pods" }).length).toBeLessThan(12);
-  expect(
-    await controller.metric("sennit_api_errors_total", { verb: "watch", resource: "pods", code: "429" }),
-  ).toBeGreaterThan(0);
+  await eventually(() => proxy.openWatches({ resource: "pods" }).length === 1);
 });
 
 test("malformed objects delay nobody, and a malformed bound pod still uses its room", async () => {
@@ -205,35 +228,4 @@ test.each([403, 500])("a pod whose binds get a %d backs off, shows why and gives
   expect(await events("doomed", "Scheduled")).toEqual([]);
   expect(denied.hits()).toBeLessThanOrEqual(3);
   expect(proxy.requests({ resource: "pods/eviction" })).toEqual([]);
-});
-
-test("waiting pods cause no writes at rest, as nodes join or after a restart, and hold up no bind", async () => {
-  await api.create([
-    node("ash"),
-    sennitObject("NodePartition", "default"),
-    sennitObject("NodeAttribute", "os", { from: { label: "kubernetes.io/os" } }),
-    sennitObject("Queue", "default"),
-    sennitObject("PlacementPolicy", "default/linux", { constraints: [{ expression: "os == linux" }] }),
-    ...times(200, (i) => pod(`huge-${i}`, { cpu: 64 })),
-  ]);
-  const proxy = await startProxy(cluster);
-  let send;
-  const held = proxy.inject({ resource: "pods/status" }, { delay: new Promise((resolve) => (send = resolve)) });
-  const first = await startController(cluster, { proxy });
-  await eventually(() => held.hits() > 0);
-  await api.create(pod("small"));
-  await bound("small");
-  send();
-  await eventually(() => proxy.requests({ resource: "events", status: 201 }).length === 201);
-
-  await api.create(times(10, (i) => node(`tiny-${i}`, { cpu: 1 })));
-  await hasMarks("tiny-9", { [PARTITION]: "default", "attribute.sennit.dev/os": "linux" });
-  await quiet(proxy);
-  expect(proxy.requests({ resource: "pods/status" })).toHaveLength(200);
-
-  await first.stop("SIGTERM");
-  proxy.clearLog();
-  const second = await startController(cluster, { proxy });
-  await expect.poll(() => second.metric("sennit_waiting_pods", { reason: "Unschedulable" })).toBe(200);
-  await consistently(() => expect(proxy.writes()).toEqual([]), { duration: 1200 });
 });

@@ -86,17 +86,25 @@ test("a leader that is stopped while a bind may still land leaves its Lease to l
   expect((await api.get("Lease", "sennit-system/sennit")).spec.holderIdentity).toBe(leader.logs()[1].identity);
 });
 
-test("a leader paused past its lease is replaced, and starts no write when it resumes", async () => {
+test("a leader paused in mid-burst, past its lease, is replaced, and starts no write when it resumes", async () => {
   await api.create(["ash", "birch", "cedar"].map((name) => node(name)));
   const { leader, standby, leaderProxy } = await startPair();
   await quiet(leaderProxy, 200);
+  // These take every connection, so that the binds of the others are decided and not yet sent.
+  let cut;
+  const delay = new Promise((resolve) => (cut = resolve));
+  const inFlight = leaderProxy.inject({ resource: "pods/binding" }, { delay, reset: true });
+  const fillers = times(32, (i) => `filler-${i}`);
+  await api.create(fillers.map((name) => pod(name)));
+  await eventually(() => inFlight.hits() === fillers.length);
+  await api.create(times(6, (i) => pod(`db-${i}`, db)));
+  await expect.poll(() => leader.metric("sennit_waiting_pods", { reason: "Unschedulable" })).toBe(3);
   leader.signal("SIGSTOP");
   leaderProxy.clearLog();
-  // The paused leader will find these in its watch, and nothing of what its successor did with them.
-  await api.create(times(6, (i) => pod(`db-${i}`, db)));
-  await quiet(leaderProxy, 200);
   leaderProxy.holdWatches();
+  await api.delete("Pod", fillers);
   await placed("ash", "birch", "cedar");
+  cut();
   expect(await standby.metric("sennit_leader")).toBe(1);
 
   leader.signal("SIGCONT");

@@ -194,3 +194,17 @@ test("with --fail-refused-after a refused pod fails, and one that only lacks roo
   await (spec.resourceClaims ? waits("dra", "Unsupported") : bound("dra"));
   expect((await api.get("Pod", "big")).status.phase).toBe("Pending");
 });
+
+test("the first pod of a group that needs two attributes and its own tag starts, and drops no clause", async () => {
+  const attribute = (name, value, nodeNames) => sennitObject("NodeAttribute", name, { values: [{ value, nodeNames }] });
+  const sennit = { tags: "flock", placement: "disk == ssd && os == new && affinity(flock, node)" };
+  await api.create([
+    node("ash"),
+    node("birch", { cpu: 64 }),
+    attribute("disk", "ssd", ["ash", "birch"]),
+    attribute("os", "new", ["ash"]),
+    ...times(3, (i) => pod(`flock-${i}`, { sennit })),
+  ]);
+  await startController(cluster);
+  await placed("ash", "ash", "ash");
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { observe } from "../controller/scenes.ts";
+import { observe, PARTITION } from "../controller/scenes.ts";
 import { startController } from "../rig/controller.ts";
 import { startKubelet } from "../rig/kubelet.ts";
 import { node, pod, times } from "../rig/objects.ts";
@@ -10,7 +10,7 @@ import { gang, member } from "./objects.ts";
 
 const cluster = await sharedCluster();
 const { api } = cluster;
-const { bound, events, waits } = observe(cluster);
+const { bound, events, hasMarks, waits } = observe(cluster);
 const boundPods = async () =>
   (await api.list("Pod")).flatMap(({ metadata, spec }) => (spec.nodeName ? metadata.name : []));
 const membersOf = (name: string) => times(4, (i) => `${name}-${i}`);
@@ -51,4 +51,31 @@ test("a gang whose third bind is denied is released after the timeout, and each 
   }
   await api.create(pod("next", { cpu: 4 }));
   await bound("next");
+});
+
+test("a gang's replaced member goes before an older pod, and counts succeeded members after a restart", async () => {
+  await api.create([...times(4, (i) => node(`node-${i}`, { cpu: 1 })), ...gang("job", 4)]);
+  const first = await startController(cluster);
+  await expect.poll(boundPods).toEqual(membersOf("job"));
+  const host = await bound("job-0");
+  await api.patch("Node", host, { spec: { unschedulable: true } });
+  // Nodes have a watch of their own, and a new one's label shows that it has passed the cordon.
+  await api.create(node("marker", { cpu: "1m" }));
+  await hasMarks("marker", { [PARTITION]: "default" });
+  await api.create(pod("lone", { cpu: 1 }));
+  await waits("lone", "Unschedulable");
+  await api.delete("Pod", "job-0");
+  await api.create(member("job-4", 4));
+  await waits("job-4", "Unschedulable");
+  await api.patch("Node", host, { spec: { unschedulable: false } });
+  expect(await bound("job-4")).toBe(host);
+
+  await first.stop("SIGTERM");
+  for (const name of ["job-1", "job-2"]) {
+    await api.patch("Pod", name, { status: { phase: "Succeeded" } }, { subresource: "status" });
+  }
+  await api.delete("Pod", "job-3");
+  await api.create(member("job-5", 4));
+  await startController(cluster);
+  await bound("job-5");
 });

@@ -117,7 +117,7 @@ test("a maximum holds however pods end, and nothing stays charged", async () => 
   await api.create([
     node("ash", { cpu: 64 }),
     shared("churn", undefined, cpus(5)),
-    ...jobs(80, "churn", { queue: "churn" }),
+    ...jobs(500, "churn", { queue: "churn" }),
   ]);
   const holding = new Set<string>();
   const ended = new Set<string>();
@@ -144,17 +144,19 @@ test("a maximum holds however pods end, and nothing stays charged", async () => 
   await startController(cluster, { proxy });
   await eventually(() => midBind.hits() === 5);
   const inFlight = proxy.requests({ resource: "pods/binding" }).map(({ name }) => name!);
-  const waiting = times(80, (index) => `churn-${index}`).filter((name) => !inFlight.includes(name));
-  await api.delete("Pod", waiting.slice(0, 15));
+  const waiting = times(500, (index) => `churn-${index}`).filter((name) => !inFlight.includes(name));
+  await api.delete("Pod", waiting.slice(0, 95));
   await api.delete("Pod", inFlight);
   send();
-  await eventually(() => ended.size === 60);
+  await eventually(() => ended.size === 400, { timeout: 100_000 });
   await Promise.all(endings);
   await hasStatus("Queue", "churn", { runningPods: 0, pendingPods: 0, summary: { cpu: "0/5" } });
   await api.create(jobs(6, "fresh", { queue: "churn" }));
   await hasStatus("Queue", "churn", { runningPods: 5, pendingPods: 1 });
   await expect.poll(() => holding.size).toBe(5);
   expect(most).toBe(5);
+  // One refusal for each pod, however often the queue fills and empties.
+  expect(proxy.requests({ resource: "pods/status", status: 200 }).length).toBeLessThanOrEqual(506);
 });
 
 test("an orphaned, over-subscribed or deleted queue harms no other, and its running pods stay counted", async () => {
@@ -193,4 +195,36 @@ test("an orphaned, over-subscribed or deleted queue harms no other, and its runn
   await api.delete("Pod", "labs-0");
   await bound("labs-late");
   expect(proxy.requests({ resource: "pods/eviction" })).toEqual([]);
+});
+
+test("a changed mapping moves waiting pods, and running ones stay where they were charged, across a restart", async () => {
+  const rule = (path: string) => mappings(`ns:default:${path}`);
+  await api.create([node("ash"), rule("labs"), shared("labs", undefined, cpus(2)), queue("shop"), ...jobs(5, "web")]);
+  const first = await startController(cluster);
+  await hasStatus("Queue", "labs", { runningPods: 2, pendingPods: 3 });
+  await api.patch("Queue", "root", rule("shop"));
+  await hasStatus("Queue", "shop", { runningPods: 2, pendingPods: 1 });
+  await first.stop("SIGTERM");
+  await api.create(job("late"));
+  await startController(cluster);
+  await hasStatus("Queue", "shop", { runningPods: 2, pendingPods: 2 });
+  await hasStatus("Queue", "labs", { runningPods: 2, pendingPods: 0 });
+});
+
+test("an idle leaf that is deleted just as a pod arrives is made again for it", async () => {
+  await api.create([node("ash"), ...people({ idleSeconds: 1 }), job("early", { user: "ines" })]);
+  const proxy = await startProxy(cluster);
+  let send;
+  const deletion = proxy.inject({ verb: "delete" }, { delay: new Promise((resolve) => (send = resolve)) });
+  const controller = await startController(cluster, { args, proxy });
+  await bound("early");
+  const { uid } = (await api.get("Queue", "people.ines")).metadata;
+  await api.delete("Pod", "early");
+  await eventually(() => deletion.hits() === 1);
+  await api.create(job("late", { user: "ines" }));
+  await expect.poll(() => controller.metric("sennit_waiting_pods")).toBe(1);
+  send();
+  await bound("late");
+  await hasStatus("Queue", "people.ines", { runningPods: 1 });
+  expect((await api.get("Queue", "people.ines")).metadata.uid).not.toBe(uid);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { skip, skippable } from "../controller/instruments.ts";
 import { observe } from "../controller/scenes.ts";
 import { startController } from "../rig/controller.ts";
 import { startKubelet } from "../rig/kubelet.ts";
@@ -6,7 +7,7 @@ import { condition, node, sennitObject } from "../rig/objects.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { sharedCluster } from "../rig/shared-cluster.ts";
 import { consistently, eventually } from "../rig/waiting.ts";
-import { job, mappings, queue } from "./scenes.ts";
+import { job, jobs, mappings, queue } from "./scenes.ts";
 
 const cluster = await sharedCluster();
 const { api } = cluster;
@@ -92,6 +93,23 @@ test("an owner gets lent room back with the fewest evictions, and with none that
     .toEqual([expect.stringMatching(/default\/claimant.*borrowed/)]);
 });
 
+test("nothing is evicted for a gang that would fit only in part, or for a pod whose only partner would have to go", async () => {
+  await api.create([...lender("ash"), owner("cache", { cpu: 2 }), job("db", { cpu: 2, tags: "db" })]);
+  const proxy = await startProxy(cluster);
+  const controller = await startController(cluster, { proxy, nodeArgs: skippable("Date") });
+  await Promise.all([bound("cache"), bound("db")]);
+  await api.create([
+    owner("friend", { placement: "affinity(db, node)" }),
+    ...jobs(3, "ring", { queue: "ml", partition: "ssd", gang: "ring", "gang-size": "3" }),
+  ]);
+  expect(await waits("friend", "Unschedulable")).toContain("insufficient cpu");
+  expect(await waits("ring-0", "Unschedulable")).toContain("needs 3");
+  await skip(controller, 60);
+  await api.create(owner("nudge", { cpu: 0 }));
+  await bound("nudge");
+  await consistently(() => expect(proxy.requests({ resource: "pods/eviction" })).toEqual([]), { duration: 300 });
+});
+
 test("a disruption budget is never broken, and a refused eviction leads to a new plan and never to a delete", async () => {
   const spec = { minAvailable: 3, selector: { matchLabels: { set: "guarded" } } };
   await api.create([
@@ -141,4 +159,42 @@ test("while victims terminate nothing more is evicted or bound, across a crash, 
   kubelet.release();
   await hasPods({ loan: [6, 2] });
   expect(evicted()).toHaveLength(4);
+});
+
+test("a victim that never leaves is waited for through its grace period and a minute more, and then given up", async () => {
+  const loans = (host: string, terminationGracePeriodSeconds: number) => {
+    const spec = { nodeSelector: { tree: host }, tolerations: [{ operator: "Exists" }] };
+    return jobs(2, host, { spec: { ...spec, terminationGracePeriodSeconds } });
+  };
+  await api.create([
+    ...lender("ash", "birch").filter(({ kind }) => kind !== "Node"),
+    node("ash", { cpu: 2, labels: { tree: "ash" } }),
+    node("birch", { cpu: 2, labels: { tree: "birch" }, spec: { taints: [{ key: "later", effect: "NoSchedule" }] } }),
+    ...loans("ash", 120),
+    // Only the controller's clock skips, so the second victims need a grace period that outlasts the skips.
+    ...loans("birch", 3600),
+  ]);
+  const [kubelet, proxy] = await Promise.all([startKubelet(cluster), startProxy(cluster)]);
+  const controller = await startController(cluster, { proxy, nodeArgs: skippable("Date") });
+  const evicted = () => proxy.requests({ resource: "pods/eviction", status: 201 }).map(({ name }) => name);
+  const after = async (seconds: number) => {
+    await skip(controller, seconds);
+    await api.create(owner(`nudge-${seconds}`, { cpu: 0 }));
+    await bound(`nudge-${seconds}`);
+  };
+  await eventually(async () => (await api.list("Pod")).every(({ status }) => status.phase === "Running"));
+  kubelet.hold(({ spec }) => spec.nodeName === "ash");
+  await api.create(owner("claimant", { cpu: 2 }));
+  await hasStatus("Pod", "claimant", { nominatedNodeName: "ash" });
+  await eventually(
+    async () => (await api.list("Pod")).filter(({ metadata }) => metadata.deletionTimestamp).length === 2,
+  );
+  await api.patch("Node", "birch", { spec: { taints: null } });
+
+  await after(120);
+  await consistently(() => expect(evicted()).toHaveLength(2), { duration: 300 });
+  expect(await nodeOf("claimant")).toBeUndefined();
+  await after(90);
+  expect(await bound("claimant")).toBe("birch");
+  expect(evicted().sort().join(" ")).toBe("ash-0 ash-1 birch-0 birch-1");
 });

@@ -40,6 +40,8 @@ interface Fault {
   watchError?: number;
   /** Answers a watch with 200 and no events, as a server whose watch cache lags does. */
   empty?: boolean;
+  /** Has the server answer a list in pages of this size. */
+  pageSize?: number;
   /** How many requests it strikes. The default is all. */
   times?: number;
 }
@@ -113,7 +115,8 @@ export async function startProxy(cluster: Cluster) {
     const replacesReply = fault.status || fault.reset || fault.watchError || fault.empty;
     if (!replacesReply || fault.forward) {
       const { method, headers } = incoming;
-      const upstream = forward(cluster.server + incoming.url, { method, headers, agent });
+      const url = fault.pageSize ? incoming.url?.replace(/limit=\d+/, `limit=${fault.pageSize}`) : incoming.url;
+      const upstream = forward(cluster.server + url, { method, headers, agent });
       upstream.on("error", () => request.status ?? response.destroy()).end(body);
       const [reply] = (await once(upstream, "response")) as [IncomingMessage];
       if (!replacesReply) {
