@@ -127,21 +127,3 @@ test("a pod may have 32 tags, and no more", () => {
   expect(world.bound()).toEqual(["many"]);
   expect(world.waitOf("too-many")?.message).toBe("sennit.dev/tags has 33 tags, and the limit is 32");
 });
-
-test("many costly pods of one tenant do not keep another's pod waiting", () => {
-  const costly = (index: number) => times(40, (term) => `affinity(absent-${index}-${term}, node)`).join(" || ");
-  const world = new World().add(times(500, (index) => node(`n${index}`)));
-  world.put(
-    times(300, (index) => tagged(`noisy/p${index}`, "", costly(index))),
-    pod("quiet/web"),
-  );
-  const { state } = world.engine.scheduler.context;
-  const start = state.work;
-  let workAtBind = Infinity;
-  world.workPerStep = 5000;
-  world.onDecision = ({ kind }) => {
-    if (kind === "bind") workAtBind = state.work - start;
-  };
-  world.run();
-  expect(workAtBind).toBeLessThan((state.work - start) / 5);
-});

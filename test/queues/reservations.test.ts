@@ -31,6 +31,19 @@ test.each([
   expect(world.evictions).toEqual([]);
 });
 
+test.each([
+  ["on a node", [node("ash", { cpu: 8 })], [job("whale-0", { cpu: 6 })]],
+  ["under a maximum", [node("ash", { cpu: 64 }), shared("default", 100, cpus(8))], [job("whale-0", { cpu: 6 })]],
+  ["for a gang", [node("ash"), node("birch")], jobs(6, "whale", { gang: "pod", "gang-size": "6" })],
+])("room that is reserved %s is named in the status, and kept across a restart", (_, cluster, whale) => {
+  const world = new World().add(cluster, jobs(8, "small")).add(whale).advance(20);
+  world.remove("Pod", "small-0", "small-1", "small-2").add(jobs(3, "late"));
+  const told = world.waitOf("whale-0")!;
+  expect(told.message).toMatch(/^room is reserved for it on node \w+; \w/);
+  expect([world.restart().bound("late"), world.waitOf("whale-0")]).toEqual([[], told]);
+  expect(world.remove("Pod", "small-3", "small-4", "small-5").bound("whale")).toHaveLength(whale.length);
+});
+
 test("a pod that could never fit reserves nothing", () => {
   const world = new World().add(node("ash", { cpu: 8 }), jobs(8, "small")).add(job("whale", { cpu: 64 }));
   expect([secondsUntilStart(world), world.bound().length]).toEqual([Infinity, 8]);
@@ -55,6 +68,7 @@ test("a reservation behind pods that never end lapses after five minutes", () =>
   world.remove("Pod", "small-0").add(job("late"));
   expect(world.advance(299).waitOf("late")!.message).toContain("room is held for another pod");
   expect(outcomeOf(world.advance(2), "late")).toBe("default");
+  expect(world.waitOf("whale")!.message).not.toContain("reserved");
 });
 
 test("a reservation beyond its queue's guarantee gives way to a pod within its own", () => {

@@ -2,7 +2,7 @@ import { Refusal, type Wait } from "../model/wait.ts";
 import type { Queue } from "../queues/queue.ts";
 import { admit } from "../schedule/admission.ts";
 import { partyOf } from "../schedule/approaches.ts";
-import { Attempt } from "../schedule/attempt.ts";
+import { Attempt, failureAfter, isWorthTrying } from "../schedule/attempt.ts";
 import { vacancyIn } from "../schedule/auto-queues.ts";
 import type { Context } from "../schedule/context.ts";
 import { gangProblem } from "../schedule/gangs.ts";
@@ -39,12 +39,10 @@ export function wantedLeaf(context: Context, waiter: Waiter): Queue | undefined 
 function judgePod(context: Context, waiter: Waiter, shape: Shape): Verdict {
   let failure: Failure = { kind: "noNode" };
   for (const option of waiter.ticket!.options) {
-    if (option.borrowed && failure.kind === "limit") break;
-    const attempt = new Attempt(context, waiter, option);
-    const limit = attempt.limit();
-    const node = limit ? undefined : attempt.search();
-    if (node) return { kind: "fits", node };
-    if (limit && !option.borrowed && failure.kind !== "limit") failure = { kind: "limit", limit };
+    if (!isWorthTrying(option, failure)) break;
+    const outcome = new Attempt(context, waiter, option).outcome();
+    if (!("kind" in outcome)) return { kind: "fits", node: outcome };
+    failure = failureAfter(failure, option, outcome);
   }
   return { kind: "blocked", shape, failure };
 }

@@ -28,6 +28,17 @@ export class Refusal implements Wait {
   }
 }
 
+const RESERVED = /^room is reserved for it on node ([^\s;]+)(; |$)/;
+
+/** A status is a reservation's only record, from which the next controller takes it up. No user's text starts a message. */
+export function withReservation(node: string, message?: string): string {
+  return [`room is reserved for it on node ${node}`, message?.replace(RESERVED, "")].filter(Boolean).join("; ");
+}
+
+export function reservedNodeIn({ message }: Wait): string | undefined {
+  return RESERVED.exec(message)?.[1];
+}
+
 /** The reasons that only a change to the pod or to the rules can mend. YARN fails a submission for these. */
 export function isRefusedOutright(reason: WaitReason): boolean {
   return reason === "InvalidRequest" || reason === "AccessDenied" || reason === "ConstraintConflict";

@@ -2,7 +2,8 @@ import { type Constraint, mergeLevels } from "../expr/merge.ts";
 import { printExpression } from "../expr/print.ts";
 import { withoutImplied } from "../expr/simplify.ts";
 import { getOrCreate, type Pooled } from "../model/collections.ts";
-import type { TagRef } from "../model/expression.ts";
+import { atoms, type TagRef } from "../model/expression.ts";
+import { LIMITS } from "../model/limits.ts";
 import type { PodRequest } from "../model/pod.ts";
 import type { Source } from "../model/policy.ts";
 import { Refusal } from "../model/wait.ts";
@@ -47,7 +48,6 @@ export class Rulebook implements Pooled {
   readonly constraints: readonly Constraint[];
   /** Why a waiting pod cannot be placed under it. A placed pod's sound rules still guard it. */
   readonly refusal?: Refusal;
-  readonly guards: readonly Guard[];
   readonly hostPin?: Pin;
 
   private readonly state: State;
@@ -55,8 +55,11 @@ export class Rulebook implements Pooled {
   private readonly from: Viewpoint;
   private readonly workload?: string;
   private readonly attributesVersion: number;
-  private readonly counters: Counter[] = [];
+  private readonly counters = new Set<Counter>();
+  /** Those of its counters that it has not started. */
+  private readonly unstarted = new Set<Counter>();
   private readonly plans = new Map<string, Plan>();
+  private compiledGuards?: readonly Guard[];
 
   constructor(state: State, { key, pod, policies, own, workload, attributesVersion }: RulebookInputs) {
     this.key = key;
@@ -76,41 +79,74 @@ export class Rulebook implements Pooled {
     this.constraints = stated.filter((_, index) => !problems[index]);
     this.refusal =
       levels.find(({ refusal }) => refusal)?.refusal ??
+      tooManyTerms(pod.request) ??
       (faulty < 0
         ? this.conflictFor(pod)
         : new Refusal("InvalidRequest", `${stated[faulty]!.source.name}: ${problems[faulty]}`));
-
-    const tagGuards = this.constraints.map((constraint) => this.compiler(constraint).guard());
-    const guards = [...tagGuards, ...podAffinityGuards(pod.request, this.acquire)].filter(
-      (guard) => guard !== undefined,
-    );
-    this.guards = guards.map(([counter, spec]) => state.census.acquireGuard(counter, spec));
-    state.work += 10 + 5 * stated.length;
+    state.work += 10 + 5 * stated.flatMap(({ expression }) => atoms(expression)).length;
   }
 
-  /** Topology spread looks only at these partitions. The first call for them must not be made during a trial. */
+  /** Compiled when first asked for, so that a refused pod costs no counters. */
+  get guards(): readonly Guard[] {
+    return (this.compiledGuards ??= this.compileGuards());
+  }
+
+  /** What it would cost to start the counters of its guards, and of the plans that have been asked for. */
+  costToStart(): number {
+    const { census } = this.state;
+    this.compiledGuards ??= this.compileGuards();
+    let cost = 0;
+    for (const counter of this.unstarted) cost += census.costToStart(counter);
+    return cost;
+  }
+
+  /** Its plans and guards hold once the census has filled these counters. */
+  start(): void {
+    if (this.unstarted.size === 0) return;
+    for (const counter of this.unstarted) this.state.census.start(counter, this.from.namespace);
+    this.unstarted.clear();
+  }
+
+  /** Drops what was compiled for a pod that may not start it. */
+  abandon(): void {
+    if (this.unstarted.size === this.counters.size) this.dispose();
+  }
+
+  /** Topology spread looks only at these partitions. */
   planFor(partitions: readonly string[]): Plan {
     const key = this.request.spread.length > 0 ? partitions.join() : "";
     return this.plans.get(key) ?? getOrCreate(this.plans, key, () => this.compile(partitions));
   }
 
-  /** The required rules of one source, none dropped for being implied by another's. */
+  /** The required rules of one source, none dropped for being implied by another's, and ready to be read. */
   requiredRulesFrom(source: Source): (NodeRule | CountRule | MixedRule)[] {
     const required = this.constraints.filter((each) => each.source.name === source.name && each.weight === undefined);
-    return required.map((constraint) => this.compiler(constraint).rule());
+    const rules = required.map((constraint) => this.compiler(constraint).rule());
+    this.start();
+    for (const counter of this.state.census.unfilled) this.state.census.fill(counter);
+    return rules;
   }
 
   dispose(): void {
-    for (const guard of this.guards) this.state.census.releaseGuard(guard);
+    for (const guard of this.compiledGuards ?? []) this.state.census.releaseGuard(guard);
     for (const counter of this.counters) this.state.census.releaseCounter(counter);
+    this.compiledGuards = undefined;
+    for (const each of [this.counters, this.unstarted, this.plans]) each.clear();
   }
 
   private readonly acquire: AcquireCounter = (spec) => {
     const counter = this.state.census.acquireCounter(spec);
-    if (this.counters.includes(counter)) this.state.census.releaseCounter(counter);
-    else this.counters.push(counter);
+    if (this.counters.has(counter)) this.state.census.releaseCounter(counter);
+    else for (const each of [this.counters, this.unstarted]) each.add(counter);
     return counter;
   };
+
+  private compileGuards(): Guard[] {
+    const tagGuards = this.constraints.map((constraint) => this.compiler(constraint).guard());
+    return [...tagGuards, ...podAffinityGuards(this.request, this.acquire)]
+      .filter((guard) => guard !== undefined)
+      .map(([counter, spec]) => this.state.census.acquireGuard(counter, spec));
+  }
 
   private conflictFor(pod: Pod): Refusal | undefined {
     const isOwn = (target: TagRef, source: Source): boolean =>
@@ -174,4 +210,11 @@ export class Rulebook implements Pooled {
     const policy = this.policies.find(({ source }) => source.name === name);
     return { ...this.from, namespaceSelector: policy?.facts.namespaceSelector };
   }
+}
+
+function tooManyTerms({ podTerms, spread }: PodRequest): Refusal | undefined {
+  const terms = podTerms.length + spread.length;
+  if (terms <= LIMITS.podTerms) return undefined;
+  const what = `${terms} terms of pod affinity, anti-affinity and topology spread`;
+  return new Refusal("Unsupported", `the pod has ${what}, and the limit is ${LIMITS.podTerms}`);
 }

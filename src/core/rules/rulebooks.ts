@@ -38,7 +38,7 @@ export class Rulebooks {
     );
   }
 
-  /** Brings the pod's rulebook and guards up to date. */
+  /** Brings the pod's rulebook up to date. A pod that is placed, or may be, needs `enforce` next. */
   assign(pod: Pod): Rulebook {
     const { facts, request } = pod;
     const { attributesVersion } = this;
@@ -57,16 +57,23 @@ export class Rulebooks {
     return rulebook;
   }
 
+  /** Gives the pod its rulebook's guards, and starts the counters. */
+  enforce(pod: Pod): void {
+    const rulebook = this.of(pod)!;
+    const { guards } = rulebook;
+    if (guards !== pod.guards && guards.length + pod.guards.length > 0) {
+      whileLifted(this.state, [pod], () => (pod.guards = guards));
+    }
+    rulebook.start();
+  }
+
   withdraw(pod: Pod): void {
     this.replace(pod, undefined);
   }
 
   private replace(pod: Pod, rulebook: Rulebook | undefined): void {
     const old = this.byPod.get(pod);
-    const guards = rulebook?.guards ?? [];
-    if (guards !== pod.guards && guards.length + pod.guards.length > 0) {
-      whileLifted(this.state, [pod], () => (pod.guards = guards));
-    }
+    if (rulebook !== old && !pod.seat) pod.guards = [];
     if (rulebook) this.byPod.set(pod, rulebook);
     else this.byPod.delete(pod);
     if (old && this.pool.release(old)) old.dispose();

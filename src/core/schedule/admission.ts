@@ -1,3 +1,4 @@
+import { LIMITS } from "../model/limits.ts";
 import { DEFAULT_PARTITION, normalizeName, quote } from "../model/names.ts";
 import type { Identity } from "../model/queue.ts";
 import { Refusal } from "../model/wait.ts";
@@ -18,7 +19,15 @@ interface Wish {
   readonly source: string;
 }
 
-/** Every check that does not depend on what is running. The ticket's queue may be one that has yet to be created. */
+export const NAMESPACE_FULL = new Refusal(
+  "Unsupported",
+  `the affinity, cardinality and spread rules of its namespace's pods have reached the limit of ${LIMITS.countedByNamespace} pods counted; it waits until some of those pods have gone`,
+);
+
+/**
+ * Every check that does not depend on where pods run. The ticket's queue may be one that has yet to be created, and its
+ * counters may have yet to be filled.
+ */
 export function admit(context: Context, pod: Pod): Ticket | Refusal {
   const { request } = pod;
   const { identity, destination } = originOf(context, pod);
@@ -33,7 +42,24 @@ export function admit(context: Context, pod: Pod): Ticket | Refusal {
   const queue = enter(context.queues, identity, destination);
   if (queue instanceof Refusal) return queue;
   const options = rulebook.refusal ?? optionsOf(context, pod, queue, rulebook);
-  return options instanceof Refusal ? options : { destination, queue: queue.path, identity, rulebook, options };
+  if (options instanceof Refusal) return options;
+  const tooCostly = costRefusal(context, pod, rulebook);
+  if (tooCostly) return tooCostly;
+  context.rulebooks.enforce(pod);
+  return { destination, queue: queue.path, identity, rulebook, options };
+}
+
+export function isNamespaceFull({ state }: Context, namespace: string): boolean {
+  return state.census.costs.of(namespace) >= LIMITS.countedByNamespace;
+}
+
+function costRefusal(context: Context, pod: Pod, rulebook: Rulebook): Refusal | undefined {
+  const cost = rulebook.costToStart();
+  if (cost === 0 || (cost <= LIMITS.countedByPod && !isNamespaceFull(context, pod.facts.namespace))) return undefined;
+  rulebook.abandon();
+  if (cost <= LIMITS.countedByPod) return NAMESPACE_FULL;
+  const what = `its affinity, cardinality and spread rules would pass the limit of ${LIMITS.countedByPod} pods counted`;
+  return new Refusal("Unsupported", `${what}; use fewer rules, or ones that match fewer pods`);
 }
 
 /** Who the pod runs for, and where that sends it. */

@@ -15,6 +15,9 @@ import { Ranking } from "./ranking.ts";
 import type { Victim, VictimRules } from "./victims.ts";
 import type { Option, Waiter } from "./waiter.ts";
 
+/** Ranking the nodes is costly, so further kinds of member share one ranking, which is less apt but never unsafe. */
+const MAX_RANKED_KINDS = 8;
+
 /** How a draft goes about seating pods. */
 export interface Approach {
   /** The options to try for a waiter, in order. */
@@ -44,29 +47,36 @@ export class Draft {
   private readonly approach: Approach;
   private readonly clearing: Clearing;
   private readonly rankings: Map<string, Ranking>;
+  private readonly rankedKinds: string[] = [];
   private readonly deferred = new Set<Counter>();
+  private readonly workLimit: number;
 
-  constructor(context: Context, approach: Approach) {
+  /** Once the state's work passes the limit, it seats nobody more. */
+  constructor(context: Context, approach: Approach, workLimit: number) {
+    this.workLimit = workLimit;
     this.context = context;
     this.approach = approach;
     this.clearing = new Clearing(context);
     this.rankings = approach.rankings ?? new Map<string, Ranking>();
   }
 
-  /** Seats up to `wanted` of the waiters, and returns those that it did not seat. */
-  seatAll(waiters: readonly Waiter[], narrowing?: Narrowing, wanted = waiters.length): Waiter[] {
+  /** Seats as many as it can, or else tries for just `needed`. Returns those that it did not seat. */
+  seatAll(waiters: readonly Waiter[], narrowing?: Narrowing, needed?: number): Waiter[] {
     for (const counter of narrowing?.deferred ?? []) this.deferred.add(counter);
-    const goal = this.seated.length + wanted;
+    const goal = this.seated.length + (needed ?? waiters.length);
+    const hopeless = new Set<Waiter>();
+    const isOver = (): boolean => this.seated.length >= goal || waiters.length - hopeless.size < (needed ?? 0);
     let rest = [...waiters];
     // One may need the company of another that comes later, so go round until nothing more is gained.
-    for (let before = -1; before < this.seated.length && this.seated.length < goal; ) {
+    for (let before = -1; before < this.seated.length && !isOver(); ) {
       before = this.seated.length;
       const failed = new Set<unknown>();
       rest = rest.filter((waiter) => {
         const kind = this.approach.nodeOf || waiter.pod.facts.claims.length > 0 ? waiter : kindOf(waiter);
-        if (this.seated.length >= goal || failed.has(kind)) return true;
+        if (isOver() || failed.has(kind)) return true;
         if (this.seat(waiter, narrowing)) return false;
         failed.add(kind);
+        if (!this.mayGainFromOthers(waiter)) hopeless.add(waiter);
         return true;
       });
     }
@@ -77,7 +87,7 @@ export class Draft {
   seatTogether(waiters: readonly Waiter[], narrowing?: Narrowing): boolean {
     const start = this.clearing.checkpoint;
     const count = this.seated.length;
-    if (this.seatAll(waiters, narrowing).length === 0) return true;
+    if (this.seatAll(waiters, narrowing, waiters.length).length === 0) return true;
     this.clearing.rollBack(start);
     this.seated.length = count;
     return false;
@@ -99,6 +109,7 @@ export class Draft {
   }
 
   private seat(waiter: Waiter, narrowing: Narrowing | undefined): boolean {
+    if (this.context.state.work > this.workLimit) return false;
     const attempts = this.approach
       .optionsOf(waiter)
       .map((option) => new Attempt(this.context, waiter, option, narrowing));
@@ -114,6 +125,13 @@ export class Draft {
     return false;
   }
 
+  /** Whether seating other members could open a node for it. */
+  private mayGainFromOthers(waiter: Waiter): boolean {
+    const readsOthers = ({ plan }: Option): boolean =>
+      plan.mixed.length > 0 || plan.counts.some(({ min, minDomains }) => min > 0 || minDomains !== undefined);
+    return waiter.pod.facts.claims.length > 0 || this.approach.optionsOf(waiter).some(readsOthers);
+  }
+
   private readonly freeNode = (attempt: Attempt): Node | undefined => {
     const limit = attempt.limit();
     this.limit ??= limit;
@@ -127,19 +145,18 @@ export class Draft {
     const isLimited = !!attempt.limit();
     if (isLimited && !clearing.couldClearQuota(attempt, rules)) return undefined;
     let node = approach.nodeOf ? this.givenNode(attempt) : isLimited ? this.fittingNode(attempt) : undefined;
-    if (!node && !approach.nodeOf) {
-      // Rankings that are handed in are all for this kind of pod.
-      const kind = approach.rankings ? "" : kindOf(attempt.waiter);
-      const key = `${kind} ${attempt.partition.name} ${attempt.probe().pin?.domain}`;
-      node = getOrCreate(this.rankings, key, () => new Ranking(this.context.state)).cheapestNode(
-        attempt,
-        clearing,
-        rules,
-      );
-    }
+    if (!approach.nodeOf) node ??= this.rankingFor(attempt).cheapestNode(attempt, clearing, rules);
     if (!node || (rules.means === "outwait" && attempt.probe().neighbourObstacleAt(node))) return undefined;
     return clearing.clearNode(attempt, node, rules) && node;
   };
+
+  private rankingFor(attempt: Attempt): Ranking {
+    const { rankedKinds } = this;
+    const kind = kindOf(attempt.waiter);
+    if (rankedKinds.length < MAX_RANKED_KINDS && !rankedKinds.includes(kind)) rankedKinds.push(kind);
+    const key = `${rankedKinds.indexOf(kind)} ${attempt.partition.name} ${attempt.probe().pin?.domain}`;
+    return getOrCreate(this.rankings, key, () => new Ranking(this.context.state));
+  }
 
   private fittingNode(attempt: Attempt): Node | undefined {
     if (!this.approach.nodeOf) return attempt.search(this.approach.strategy);

@@ -1,5 +1,5 @@
 import { SetMap } from "../model/collections.ts";
-import type { WaitReason } from "../model/wait.ts";
+import { reservedNodeIn, type WaitReason, withReservation } from "../model/wait.ts";
 import type { Node } from "../state/node.ts";
 import type { Partition } from "../state/partition.ts";
 import { Trial } from "../state/trial.ts";
@@ -62,7 +62,7 @@ export class Holds {
   }
 
   get hasWork(): boolean {
-    return this.due.size + this.resuming.size + this.moves.vacated.size > 0;
+    return this.due.size + this.moves.vacated.size > 0 || !!this.nextToResume();
   }
 
   hasHold({ key }: Shape): boolean {
@@ -142,7 +142,7 @@ export class Holds {
     if (!this.hasWork) return true;
     if (!context.hasBudget) return false;
     context.state.work += 10;
-    const [waiter] = this.resuming;
+    const waiter = this.nextToResume();
     const [hold] = due;
     if (waiter) this.resume(waiter);
     else this.check(hold!);
@@ -158,6 +158,15 @@ export class Holds {
       this.sweptVersion = context.version;
       for (const hold of this.byWaiter.values()) this.due.add(hold);
     });
+  }
+
+  /** A reservation may be waiting for the very room that a half-bound gang had been given, so repairs go first. */
+  private nextToResume(): Waiter | undefined {
+    if (this.resuming.size === 0) return undefined;
+    for (const waiter of this.resuming) {
+      if (waiter.heldAt?.kind !== "reservation" || !this.room.lines.hasRepairs) return waiter;
+    }
+    return undefined;
   }
 
   private resume(waiter: Waiter): void {
@@ -211,22 +220,22 @@ export class Holds {
     });
     trial.rollBack();
     if ("seats" in there && there.victims.length === 0) return there;
-    // Free room elsewhere belongs to those in line, except that a reservation has had its turn.
+    // Free room elsewhere belongs to those in line, except that a reservation has had its turn, and yields only to repairs.
     const isQuiet = room.lines.isEmpty;
     const optionsOf = isQuiet ? ({ ticket }: Waiter) => ticket!.options : ownOptions;
-    const elsewhere = isQuiet || kind === "reservation" ? propose(context, party, { optionsOf }) : undefined;
+    const mayMove = isQuiet || (kind === "reservation" && !room.lines.hasRepairs);
+    const elsewhere = mayMove ? propose(context, party, { optionsOf }) : undefined;
     return [elsewhere, there].find((outcome): outcome is Proposal => !!outcome && "seats" in outcome);
   }
 
   /** Autoscalers pass over a pod with a nominated node, so a reservation names none. */
   private announce(waiter: Waiter, reason: WaitReason): void {
     const { node, kind } = waiter.heldAt!;
+    const told = waiter.wait?.reason === reason ? waiter.wait : undefined;
+    if (kind === "reservation")
+      return this.room.tell(waiter, { reason, message: withReservation(node, told?.message) });
     const message = `room is held for it on node ${node}, until other pods have left`;
-    this.room.tell(
-      waiter,
-      waiter.wait?.reason === reason ? waiter.wait : { reason, message },
-      kind === "eviction" ? node : undefined,
-    );
+    this.room.tell(waiter, told && !reservedNodeIn(told) ? told : { reason, message }, node);
   }
 
   private startTimer(hold: Hold): void {

@@ -7,6 +7,7 @@ import type { Policy } from "../rules/policies.ts";
 import { needsMarking, refreshNode } from "../state/membership.ts";
 import type { Node } from "../state/node.ts";
 import { IMPLICIT_DEFAULT, Partition } from "../state/partition.ts";
+import type { Pod } from "../state/pod.ts";
 import { forgetNodeIfUnused, nodeNamed } from "../state/roster.ts";
 import type { Context } from "./context.ts";
 import { PodIntake, type PodIntakeParts } from "./pod-intake.ts";
@@ -80,7 +81,26 @@ export class Intake {
     this.allNodesStale = false;
     if (!context.drain(staleNodes, 8, (node) => this.refreshNode(node))) return false;
     this.markStaleWaiters();
-    return context.drain(room.stale, 5, (pod) => this.pods.refresh(pod));
+    const refresh = (pod: Pod): void => {
+      this.pods.refresh(pod);
+      this.fillCounters();
+    };
+    return this.fillCounters() && context.drain(room.stale, 5, refresh) && this.fillCounters();
+  }
+
+  /** Work that no decision waits for. Returns whether it is done, and has left nothing to settle. */
+  tidy(): boolean {
+    const { census } = this.context.state;
+    return this.context.drain(census.retired, 2, (counter) => census.empty(counter)) && !this.pods.retryOverflow();
+  }
+
+  private fillCounters(): boolean {
+    const { state } = this.context;
+    return this.context.drain(state.census.unfilled, 2, (counter) => {
+      const before = state.work;
+      state.census.fill(counter);
+      this.parts.allowances.charge(counter.payer!, state.work - before, 0);
+    });
   }
 
   private setNode(name: string, facts: NodeFacts | undefined): void {

@@ -49,9 +49,13 @@ export class Lines {
     return this.repairs.size + this.owners.size + this.borrowers.size === 0;
   }
 
+  get hasRepairs(): boolean {
+    return this.repairs.size > 0;
+  }
+
   /** Partitions take turns. No borrower has one while an owner is ready anywhere. */
   next(): Shape | undefined {
-    if (this.repairs.size > 0) return this.repairs.values().next().value;
+    if (this.hasRepairs) return this.repairs.values().next().value;
     const lines = [...(this.owners.size > 0 ? this.owners : this.borrowers).values()];
     const root = lines[this.turns++ % lines.length]?.places.get(ROOT_QUEUE);
     return root && firstIn(root).shape;

@@ -1,10 +1,12 @@
+import { SetMap } from "../model/collections.ts";
 import { DEFAULT_QUEUE } from "../model/names.ts";
 import type { PodFacts } from "../model/pod.ts";
 import { Refusal } from "../model/wait.ts";
 import { identityOf } from "../queues/identity.ts";
 import type { Charge, Pod } from "../state/pod.ts";
 import { addPod, nodeNamed, refile, removePod, setApplication, updateIfHarmless, updatePod } from "../state/roster.ts";
-import { admit, originOf } from "./admission.ts";
+import { admit, isNamespaceFull, NAMESPACE_FULL, originOf } from "./admission.ts";
+import type { Allowances } from "./allowances.ts";
 import type { AutoQueues } from "./auto-queues.ts";
 import type { Context } from "./context.ts";
 import type { Holds } from "./holds.ts";
@@ -19,6 +21,7 @@ export interface PodIntakeParts {
   readonly holds: Holds;
   readonly launches: Launches;
   readonly autoQueues: AutoQueues;
+  readonly allowances: Allowances;
 }
 
 /** Follows each pod through its life: waiting, decided, bound, gone. */
@@ -27,6 +30,8 @@ export class PodIntake {
   readonly unrecorded = new Set<Pod>();
   /** Pods whose namespace has new labels, so that other counters may count them. */
   readonly misfiled = new Set<Pod>();
+  /** By namespace, the pods that were refused because its rules cost too much already. */
+  private readonly overflow = new SetMap<string, Pod>();
   private readonly context: Context;
   private readonly parts: PodIntakeParts;
 
@@ -49,13 +54,33 @@ export class PodIntake {
   /** Works out a stale pod's rules again and, if it waits, admits it. */
   refresh(pod: Pod): void {
     const { context } = this;
-    const { room, holds, autoQueues } = this.parts;
+    const { room, holds, allowances } = this.parts;
     const waiter = room.waiters.get(pod);
     if (waiter) holds.release(waiter);
     room.stale.delete(pod);
     if (this.misfiled.delete(pod)) refile(context.state, pod, () => undefined);
     if (!waiter || pod.seat) return this.refreshPlaced(pod);
+    if (allowances.putsOffAdmission(waiter)) return;
+    const before = context.state.work;
+    this.readmit(waiter);
+    allowances.charge(pod.facts.namespace, context.state.work - before, 1);
+  }
 
+  /** One at a time, since each may fill its namespace again. Returns whether there was any. */
+  retryOverflow(): boolean {
+    for (const [namespace, [pod]] of this.overflow) {
+      if (isNamespaceFull(this.context, namespace)) continue;
+      this.overflow.remove(namespace, pod!);
+      this.parts.room.stale.add(pod!);
+      return true;
+    }
+    return false;
+  }
+
+  private readmit(waiter: Waiter): void {
+    const { context } = this;
+    const { room, holds, autoQueues } = this.parts;
+    const { pod } = waiter;
     const isAgain = waiter.since !== undefined;
     // A creation time is rounded down to the second, and no wait may be counted as longer than it was.
     waiter.since ??= Math.min(context.now, pod.facts.createdAt + 999);
@@ -65,6 +90,9 @@ export class PodIntake {
     if (pod.gang) room.changedGangs.add(pod.gang);
     const ticket = admit(context, pod);
     waiter.refusal = ticket instanceof Refusal ? ticket : undefined;
+    if (ticket === NAMESPACE_FULL) this.overflow.add(pod.facts.namespace, pod);
+    // Its shape depends on which counters count it, so it comes round again once they are filled.
+    if (context.state.census.unfilled.size > 0) return void room.stale.add(pod);
     if (ticket instanceof Refusal) room.refused.add(waiter);
     else if (!autoQueues.isOpen(ticket.queue)) autoQueues.want(waiter, ticket.queue);
     else {
@@ -163,6 +191,7 @@ export class PodIntake {
     this.context.timers.cancel(waiter.retry);
     this.context.timers.cancel(waiter.failTimer);
     room.remove(waiter);
+    this.overflow.remove(pod.facts.namespace, pod);
     if (pod.gang && waiter.refusedBinds > 0) room.changedGangs.add(pod.gang);
   }
 
@@ -176,6 +205,7 @@ export class PodIntake {
       moves.seat(pod, { ...seat, node: nodeNamed(this.context.state, seat.node.name), charge });
     }
     this.context.rulebooks.assign(pod);
+    this.context.rulebooks.enforce(pod);
     if (pod.guards !== guards) room.parking.guardsWent(guards);
   }
 

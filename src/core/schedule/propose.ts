@@ -1,3 +1,4 @@
+import { LIMITS } from "../model/limits.ts";
 import { dominantFraction } from "../queues/standing.ts";
 import { survey } from "../rules/survey.ts";
 import { Attempt } from "./attempt.ts";
@@ -11,6 +12,14 @@ import { byAge, type Failure, type Option, type Waiter } from "./waiter.ts";
 
 /** Where victims must go, this many domains are compared before the cheapest is taken. */
 const MAX_ALTERNATIVES = 16;
+
+const TOO_COSTLY: Failure = {
+  kind: "gangNotReady",
+  wait: {
+    reason: "Unsupported",
+    message: "its gang takes more work to plan than the limit; give it fewer members, or make more of them alike",
+  },
+};
 
 /** Who to seat: `needed` of the members, which for a lone pod is one of one. */
 export interface Party {
@@ -27,12 +36,14 @@ export function propose(context: Context, party: Party, approach: Approach): Pro
   const oldestFirst = party.members.toSorted(byAge);
   const core = largestFirst(context, oldestFirst.slice(0, party.needed));
   const spares = oldestFirst.slice(party.needed);
+  const workLimit = context.state.work + (party.members.length > 1 ? LIMITS.gangWork : Infinity);
   let failure: Failure = { kind: "noNode" };
   for (const variant of variantsOf(core, approach)) {
     let best: Proposal | undefined;
     let found = 0;
     for (const layout of layoutsFor(context.state, core, variant)) {
-      const outcome = draft(context, variant, layout, spares, party.needed);
+      const outcome = draft(context, variant, layout, spares, party.needed, workLimit);
+      if (context.state.work > workLimit) return outcome && "seats" in outcome ? outcome : (best ?? TOO_COSTLY);
       if (outcome && "kind" in outcome) failure = failure.kind === "limit" ? failure : outcome;
       if (!outcome || "kind" in outcome) continue;
       if (!best || compareCosts(costOf(outcome.victims), costOf(best.victims)) < 0) best = outcome;
@@ -49,8 +60,9 @@ function draft(
   layout: Layout,
   spares: readonly Waiter[],
   needed: number,
+  workLimit: number,
 ): Proposal | Failure | undefined {
-  const plan = new Draft(context, approach);
+  const plan = new Draft(context, approach, workLimit);
   try {
     const rest = layout(plan);
     const left = rest && plan.seatAll([...rest, ...spares], undefined, needed - plan.seated.length);

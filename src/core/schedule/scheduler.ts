@@ -1,5 +1,6 @@
 import type { EngineEvent, Setback } from "../model/event.ts";
 import type { Settings } from "../model/settings.ts";
+import { Allowances } from "./allowances.ts";
 import { AutoQueues } from "./auto-queues.ts";
 import { Claims } from "./claims.ts";
 import { Context } from "./context.ts";
@@ -21,12 +22,14 @@ export class Scheduler {
   private readonly holds: Holds;
   private readonly gangs: Gangs;
   private readonly autoQueues: AutoQueues;
+  private readonly allowances: Allowances;
   private readonly turns: Turns;
   private readonly intake: Intake;
   /** Back-offs count from the next step, which is the next time that the clock is known. */
   private readonly setbacks: Setback[] = [];
   private sharesVersion = 0;
   private hasDecided = false;
+  private hasSettled = false;
 
   constructor(settings: Settings) {
     const context = (this.context = new Context(settings));
@@ -35,10 +38,11 @@ export class Scheduler {
     const launches = (this.launches = new Launches(context, room, moves));
     const holds = (this.holds = new Holds(context, room, moves, launches));
     const autoQueues = (this.autoQueues = new AutoQueues(context, room));
+    const allowances = (this.allowances = new Allowances(context, room));
     this.claims = new Claims(context, room, moves, holds, launches);
     this.gangs = new Gangs(context, room, moves);
-    this.turns = new Turns(context, room, holds, launches);
-    this.intake = new Intake(context, { room, moves, holds, launches, autoQueues });
+    this.turns = new Turns(context, room, holds, launches, allowances);
+    this.intake = new Intake(context, { room, moves, holds, launches, autoQueues, allowances });
   }
 
   apply(event: EngineEvent): void {
@@ -49,13 +53,15 @@ export class Scheduler {
   /** Digests the events so far, and drops the notes that only a decision would use. Returns whether that is done. */
   standBy(): boolean {
     const { context, room } = this;
-    if (!this.intake.settle()) return false;
+    this.allowances.inForce = false;
+    do if (!this.intake.settle()) return false;
+    while (!this.intake.tidy() && context.hasBudget);
     for (const path of room.quietQueues) context.state.ledger.prune(path);
     for (const path of room.quietQueues) if (!context.queues.get(path)) room.quietQueues.delete(path);
     for (const gang of room.changedGangs) if (gang.members.size === 0 && !gang.promise) room.changedGangs.delete(gang);
     for (const node of this.moves.vacated) if (!node.partition && node.pods.size === 0) this.moves.vacated.delete(node);
     this.forgetDropped();
-    return true;
+    return context.state.census.retired.size + room.stale.size === 0;
   }
 
   /** Decides for as long as the budget lasts. Returns whether there is more that could be done at once. */
@@ -63,8 +69,10 @@ export class Scheduler {
     const { context, room, holds, claims } = this;
     if (!this.hasDecided) this.takeOver();
     for (const setback of this.setbacks.splice(0)) this.intake.apply(setback);
+    this.allowances.inForce = this.hasSettled;
     // A timer must see a settled state, and may unsettle it.
     if (!this.intake.settle()) return true;
+    this.hasSettled = this.allowances.inForce = true;
     context.timers.fire(context.now);
     if (!this.intake.settle()) return true;
 
@@ -87,7 +95,7 @@ export class Scheduler {
     claims.rouse();
     holds.planSweep();
     this.autoQueues.review();
-    return !isReady || claims.hasWork || (context.bindsLeft > 0 && this.turns.hasWork);
+    return !this.intake.tidy() || !isReady || claims.hasWork || (context.bindsLeft > 0 && this.turns.hasWork);
   }
 
   /** Deals with all that the last decision set off, so that the next sees a settled state. */

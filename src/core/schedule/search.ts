@@ -42,7 +42,9 @@ class Search {
   private readonly state: State;
   private readonly probe: Probe;
   private readonly tree: NodeTree;
-  private readonly penalties: readonly number[];
+  private readonly shortlist?: readonly Node[];
+  /** Not worked out for a shortlist, since a pod that names its host has a filter like no other. */
+  private readonly penalties?: readonly number[];
   private readonly domainScores: readonly DomainScore[];
   /** Pairs of a resource's column and the amount requested. */
   private readonly needs: number[] = [];
@@ -59,8 +61,11 @@ class Search {
     this.tree = tree;
     const scores = domainScoresOf(probe, strategy);
     state.work += 3 + tree.prepare(scores.map(([topology]) => topology));
-    if (!tree.hasPenalties(probe.plan.filter)) state.work += (tree.nodeAt.length * probe.effort) / 2;
-    this.penalties = tree.penaltiesOf(probe.plan.filter);
+    this.shortlist = probe.shortlist();
+    if (!this.shortlist) {
+      if (!tree.hasPenalties(probe.plan.filter)) state.work += (tree.nodeAt.length * probe.effort) / 2;
+      this.penalties = tree.penaltiesOf(probe.plan.filter);
+    }
     this.domainScores = scores.map(([topology, scoreIn]) => ({ domains: tree.domainsOf(topology), scoreIn }));
     this.loadColumn = strategy === "Spread" ? COLUMN.load : COLUMN.negatedLoad;
 
@@ -76,11 +81,11 @@ class Search {
   }
 
   run(): Node | undefined {
-    const shortlist = this.probe.shortlist();
-    if (shortlist) {
-      for (const node of shortlist) {
+    if (this.shortlist) {
+      for (const node of this.shortlist) {
         const leaf = this.tree.leafFor(node);
-        if (leaf !== undefined) this.consider(node, this.boundOf(leaf));
+        if (leaf === undefined) continue;
+        this.consider(node, this.boundOf(leaf) + this.probe.plan.filter.penaltyOf(node) * PREFERENCE_SCALE);
       }
       return this.best;
     }
@@ -108,7 +113,7 @@ class Search {
       if (otherBound < bar) frontier.push({ index: goesLeft ? right[index]! : left, bound: otherBound, heapIndex: -1 });
       index = goesLeft ? left : right[index]!;
       bound = goesLeft ? leftBound : rightBound;
-      this.state.work += 0.2;
+      this.state.work += 0.15 + this.domainScores.length / 20;
     }
     if (bound < bar) this.consider(nodeAt[index]!, bound);
   }
@@ -130,7 +135,7 @@ class Search {
     for (let index = 0; index < needs.length; index += 2) {
       if (!(needs[index + 1]! <= -measures[row + needs[index]!]!)) return Infinity;
     }
-    let bound = this.penalties[branch]! * PREFERENCE_SCALE + measures[row + this.loadColumn]!;
+    let bound = (this.penalties?.[branch] ?? 0) * PREFERENCE_SCALE + measures[row + this.loadColumn]!;
     for (const score of this.domainScores) {
       const domain = score.domains[branch];
       if (domain !== MIXED) bound += score.scoreIn(domain);

@@ -1,20 +1,15 @@
-import { Counts } from "../model/collections.ts";
 import { amountOf } from "../model/resources.ts";
 import { resourceObstacle } from "../rules/fit.ts";
+import type { Allowances } from "./allowances.ts";
 import { approachBy, partyOf } from "./approaches.ts";
-import { Attempt } from "./attempt.ts";
+import { Attempt, failureAfter, isWorthTrying } from "./attempt.ts";
 import type { Context } from "./context.ts";
 import { gangProblem } from "./gangs.ts";
 import type { Holds } from "./holds.ts";
 import type { Launches } from "./launches.ts";
 import { ownOptions, propose } from "./propose.ts";
-import type { Timer } from "./timers.ts";
 import type { Failure, Shape } from "./waiter.ts";
 import type { WaitingRoom } from "./waiting-room.ts";
-
-/** Work that one namespace may spend on turns that come to nothing before it lets the others go first. */
-const WASTE_ALLOWANCE = 50_000;
-const LONGEST_STEP_ASIDE_MS = 1000;
 
 /** A shape's turn: its oldest pod, or its gang, is placed; or it reserves room; or it moves on or is parked. */
 export class Turns {
@@ -22,33 +17,34 @@ export class Turns {
   private readonly room: WaitingRoom;
   private readonly holds: Holds;
   private readonly launches: Launches;
-  private readonly wasted = new Counts<string>();
-  private readonly steppedAside = new Set<Shape>();
-  private recallTimer?: Timer;
+  private readonly allowances: Allowances;
 
-  constructor(context: Context, room: WaitingRoom, holds: Holds, launches: Launches) {
+  constructor(context: Context, room: WaitingRoom, holds: Holds, launches: Launches, allowances: Allowances) {
     this.context = context;
     this.room = room;
     this.holds = holds;
     this.launches = launches;
+    this.allowances = allowances;
   }
 
   get hasWork(): boolean {
-    return !this.room.lines.isEmpty || this.steppedAside.size > 0;
+    return !this.room.lines.isEmpty || this.allowances.hasWork;
   }
 
   /** Gives the next shape its turn. Returns false when no shape is ready. */
   takeNext(): boolean {
-    const { context, room } = this;
+    const { room, allowances } = this;
+    const { state } = this.context;
     const shape = room.lines.next();
-    if (!shape) return this.recallSteppedAside();
-    const { namespace } = shape.head.pod.facts;
-    const before = context.state.work;
-    context.state.work += 5;
-    if (this.wasted.of(namespace) > WASTE_ALLOWANCE) this.stepAside(shape);
-    else if (!room.refile(shape.head) && !(shape.gang ? this.serveGang(shape) : this.servePod(shape))) {
-      this.wasted.add(namespace, context.state.work - before);
-    }
+    if (!shape) return allowances.renew();
+    const { head, gang, waiters } = shape;
+    const before = state.work;
+    const pods = gang ? waiters.size : 1;
+    state.work += 5;
+    if (allowances.putsOffTurn(shape) || room.refile(head)) return true;
+    const isServed = gang ? this.serveGang(shape) : this.servePod(shape);
+    if (isServed) allowances.charge(head.pod.facts.namespace, state.work - before, pods);
+    else allowances.chargeFailure(shape, state.work - before);
     return true;
   }
 
@@ -58,23 +54,18 @@ export class Turns {
     const { options } = head.ticket!;
     const option = options[shape.turn]!;
     const attempt = new Attempt(this.context, head, option);
-    const limit = attempt.limit();
-    const node = limit ? undefined : attempt.search();
-    if (node) {
-      this.launches.launch([[head, attempt.seatOn(node)]]);
+    const outcome = attempt.outcome();
+    if (!("kind" in outcome)) {
+      this.launches.launch([[head, attempt.seatOn(outcome)]]);
       return true;
     }
-    if (limit) room.parking.awaitLimit(shape, limit);
+    if (outcome.kind === "limit") room.parking.awaitLimit(shape, outcome.limit);
     else room.parking.awaitNode(shape, head.pod, option);
-    if (!option.borrowed) {
-      const failure: Failure = limit ? { kind: "limit", limit } : { kind: "noNode" };
-      // More nodes would not help a pod that a queue holds, so that is the reason to report.
-      if (shape.failure?.kind !== "limit") shape.failure = failure;
-      if (this.reserve(shape, failure, option.partition)) return true;
-    }
+    shape.failure = failureAfter(shape.failure, option, outcome);
+    if (!option.borrowed && this.reserve(shape, outcome, option.partition)) return true;
     const next = options[shape.turn + 1];
-    if (!next || (next.borrowed && shape.failure?.kind === "limit")) room.park(shape);
-    else room.advance(shape);
+    if (next && isWorthTrying(next, shape.failure)) room.advance(shape);
+    else room.park(shape);
     return false;
   }
 
@@ -116,24 +107,6 @@ export class Turns {
     const outcome = propose(context, party, { ...approachBy(context, room, party, "outwait"), nodeOf });
     if (!("seats" in outcome) || outcome.victims.length === 0) return false;
     holds.hold(shape, outcome, "reservation");
-    return true;
-  }
-
-  private stepAside(shape: Shape): void {
-    const { timers, now } = this.context;
-    this.room.lines.leave(shape);
-    this.steppedAside.add(shape);
-    this.recallTimer ??= timers.set(now + LONGEST_STEP_ASIDE_MS, () => this.recallSteppedAside());
-  }
-
-  private recallSteppedAside(): boolean {
-    const { steppedAside } = this;
-    this.wasted.clear();
-    if (steppedAside.size === 0) return false;
-    for (const shape of steppedAside) if (shape.waiters.size > 0) this.room.parking.woken.add(shape);
-    steppedAside.clear();
-    this.context.timers.cancel(this.recallTimer);
-    this.recallTimer = undefined;
     return true;
   }
 }

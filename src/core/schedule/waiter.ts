@@ -2,11 +2,10 @@ import { Heap, type HeapItem } from "../model/heap.ts";
 import type { Limit } from "../model/obstacle.ts";
 import type { Identity } from "../model/queue.ts";
 import type { Resources } from "../model/resources.ts";
-import type { Wait } from "../model/wait.ts";
+import { reservedNodeIn, type Wait } from "../model/wait.ts";
 import type { Destination } from "../queues/routing.ts";
 import type { Plan, Rulebook } from "../rules/rulebook.ts";
 import type { Rejection } from "../rules/survey.ts";
-import type { Counter } from "../state/counter.ts";
 import type { Node } from "../state/node.ts";
 import type { Gang, Pod } from "../state/pod.ts";
 import type { Timer } from "./timers.ts";
@@ -45,8 +44,8 @@ export class Waiter implements HeapItem {
   /** Set instead when admission refused it. */
   refusal?: Wait;
   shape?: Shape;
-  /** The counters that counted the pod when it joined its shape. */
-  filedUnder?: readonly Counter[];
+  /** The version of the pod's counters when it joined its shape. */
+  filedAt?: number;
   /** The node that is held for it, or that was before a restart or a change to the rules. */
   heldAt?: { readonly node: string; readonly kind: HoldKind };
   /** What its status has been told. */
@@ -70,7 +69,8 @@ export class Waiter implements HeapItem {
     const { reported, nominatedNode } = this.pod.facts;
     this.wait = reported;
     this.nominatedNode = nominatedNode;
-    this.heldAt = nominatedNode === undefined ? undefined : { node: nominatedNode, kind: "eviction" };
+    const node = nominatedNode ?? (reported && reservedNodeIn(reported));
+    this.heldAt = node === undefined ? undefined : { node, kind: nominatedNode ? "eviction" : "reservation" };
   }
 }
 

@@ -105,7 +105,7 @@ export class WaitingRoom {
     if (!shape) return false;
     // Nothing else in the key can change while the waiter keeps its ticket.
     const mayHaveMoved =
-      waiter.filedUnder !== pod.counters || pod.gang || this.context.queues.get(shape.queue)!.limitsApplications;
+      waiter.filedAt !== pod.countersVersion || pod.gang || this.context.queues.get(shape.queue)!.limitsApplications;
     if (!mayHaveMoved || shape.key === this.shapeKeyOf(waiter)) return false;
     this.leave(waiter);
     this.join(waiter);
@@ -193,7 +193,7 @@ export class WaitingRoom {
     const shape =
       existing ?? new Shape(key, waiter.ticket!.queue, key === waiter.pod.gang?.key ? waiter.pod.gang : undefined);
     waiter.shape = shape;
-    waiter.filedUnder = waiter.pod.counters;
+    waiter.filedAt = waiter.pod.countersVersion;
     shape.waiters.push(waiter);
     if (shape.announced) shape.untold.add(waiter);
     if (!existing) {

@@ -33,6 +33,8 @@ export class Counter implements Pooled {
   readonly id: number;
   readonly spec: CounterSpec;
   users = 0;
+  /** The namespace that first needed it. It counts nothing until one does. */
+  payer?: string;
   readonly placed = new Counts<string>();
   /** Held pods count against a maximum but meet no minimum, since they may never arrive. */
   readonly held = new Counts<string>();

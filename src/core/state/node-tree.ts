@@ -71,11 +71,13 @@ export class NodeTree {
 
   /** Makes the tree current for a search over these topologies. Returns the work done. */
   prepare(topologies: readonly Topology[]): number {
-    for (const topology of topologies) if (!this.domains.has(topology.key)) this.considerGrouping(topology);
-    if (!this.built) return this.build();
+    const unknown = topologies.filter(({ key }) => !this.domains.has(key));
+    for (const topology of unknown) this.considerGrouping(topology);
+    const work = (unknown.length * this.nodes.size) / 4;
+    if (!this.built) return work + this.build();
     for (const node of this.touched) this.remeasure(node);
     this.touched.clear();
-    return 0;
+    return work;
   }
 
   leafFor(node: Node): number | undefined {

@@ -20,6 +20,13 @@ const APPLICATION = " application";
 const OWNER = " owner";
 const ANY = " any";
 const BUILT_IN = [TAG, APPLICATION, OWNER, ANY];
+/** A facet takes a scan to open, so only this many of a long selector's are compared. */
+const MAX_ANCHORS = 4;
+
+/** Where work is added up, in the units of a step's budget. */
+export interface Meter {
+  work: number;
+}
 
 /**
  * Pairs pods with the counters that may count them, in both directions, without a scan of either. A facet such as a
@@ -29,6 +36,11 @@ export class PodIndex {
   readonly pods = new Set<Pod>();
   private readonly facets = new Map<string, Facet>();
   private readonly anchors = new Map<Counter, Anchor>();
+  private readonly meter: Meter;
+
+  constructor(meter: Meter) {
+    this.meter = meter;
+  }
 
   get isEmpty(): boolean {
     return this.pods.size + this.anchors.size === 0;
@@ -55,16 +67,17 @@ export class PodIndex {
     });
   }
 
+  /** How many pods it may count. */
+  reachOf(counter: Counter): number {
+    return this.narrowestAnchor(counter).size;
+  }
+
   /** Returns the pods that it may count. */
   addCounter(counter: Counter): Pod[] {
-    const anchors = counter.spec.matches.flatMap(anchorsOf);
-    if (anchors.length === 0) anchors.push({ facet: ANY, values: [""] });
-    const sizes = anchors.map((anchor) => this.sizeOf(anchor));
-    const narrowest = anchors[sizes.indexOf(Math.min(...sizes))]!;
-    this.anchors.set(counter, narrowest);
-    for (const value of narrowest.values) this.open(narrowest.facet).counters.add(value, counter);
-    for (const { facet } of anchors) this.closeIfUnused(facet, this.open(facet));
-    return this.podsAt(narrowest);
+    const { anchor } = this.narrowestAnchor(counter);
+    this.anchors.set(counter, anchor);
+    for (const value of anchor.values) this.open(anchor.facet).counters.add(value, counter);
+    return this.podsAt(anchor);
   }
 
   /** Returns the pods that it may have counted. */
@@ -78,18 +91,27 @@ export class PodIndex {
     return pods;
   }
 
+  private narrowestAnchor({ spec }: Counter): { anchor: Anchor; size: number } {
+    const anchors = spec.matches.flatMap(anchorsOf).slice(0, MAX_ANCHORS);
+    if (anchors.length === 0) return { anchor: { facet: ANY, values: [""] }, size: this.pods.size };
+    return anchors.map((anchor) => ({ anchor, size: this.sizeOf(anchor) })).reduce((a, b) => (b.size < a.size ? b : a));
+  }
+
   private podsAt({ facet, values }: Anchor): Pod[] {
     return values.flatMap((value) => [...(this.facets.get(facet)?.pods.of(value) ?? [])]);
   }
 
-  private sizeOf({ facet, values }: Anchor): number {
-    return values.reduce((size, value) => size + this.open(facet).pods.of(value).size, 0);
+  private sizeOf({ facet: name, values }: Anchor): number {
+    const facet = this.open(name);
+    this.closeIfUnused(name, facet);
+    return values.reduce((size, value) => size + facet.pods.of(value).size, 0);
   }
 
   private open(name: string): Facet {
     return getOrCreate(this.facets, name, () => {
       const facet: Facet = { pods: new SetMap(), counters: new SetMap() };
       for (const pod of this.pods) for (const value of valuesOf(pod, name)) facet.pods.add(value, pod);
+      this.meter.work += this.pods.size / 20;
       return facet;
     });
   }

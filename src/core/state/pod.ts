@@ -38,7 +38,9 @@ export class Pod {
   gang?: Gang;
   seat?: Seat;
   /** The counters that count it once it is placed, oldest first. */
-  counters: readonly Counter[] = [];
+  counters: Counter[] = [];
+  /** Rises whenever `counters` changes. */
+  countersVersion = 0;
   /** The bounds that it holds later pods to. */
   guards: readonly Guard[] = [];
   /** When Sennit decided to evict it. */

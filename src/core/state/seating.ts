@@ -109,7 +109,7 @@ function bill(state: State, pod: Pod, charge: Charge, partition: Partition, held
 }
 
 /** DaemonSet and static pods belong on every node. */
-function isNodeAgent({ facts }: Pod): boolean {
+export function isNodeAgent({ facts }: Pod): boolean {
   return facts.owner?.kind === "DaemonSet" || facts.owner?.kind === "Node";
 }
 

@@ -23,7 +23,7 @@ export class State {
   readonly requests = new Pool<SharedRequest>();
   readonly gangs = new Map<string, Gang>();
   readonly podGroups = new Map<string, PodGroupFacts>();
-  readonly census = new Census();
+  readonly census = new Census(this);
   readonly ledger = new Ledger();
   readonly storage = new Storage();
   readonly budgets = new Budgets();
