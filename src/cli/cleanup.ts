@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LEASE_NAME } from "../controller/leadership.ts";
 import { backoffMs } from "../kube/backoff.ts";
 import { connect, type KubeClient } from "../kube/client.ts";
-import { ApiError, hasStatus } from "../kube/errors.ts";
+import { hasStatus, isWorthRedoing } from "../kube/errors.ts";
 import type { KubeconfigChoice } from "../kube/kubeconfig.ts";
 import { listAll } from "../kube/list.ts";
 import { LEASES, NODES } from "../kube/resources.ts";
@@ -84,8 +84,7 @@ async function unmark(client: KubeClient, listed: MarkedNode, taintKey: string):
       return;
     } catch (error) {
       if (hasStatus(error, 404)) return;
-      const mayPass = error instanceof ApiError && (error.transient || error.code === 409);
-      if (!mayPass || attempt === ATTEMPTS) throw error;
+      if (!isWorthRedoing(error) || attempt === ATTEMPTS) throw error;
       await sleep(backoffMs(attempt, 5000, error));
     }
   }

@@ -42,13 +42,13 @@ export async function runExplain(words: readonly string[], flags: ExplainFlags):
   if (!source) return print(await readOwnDiagnosis(reference!, flags), flags);
 
   const scenario = buildScenario(source);
-  const { cluster, followers, entries } = scenario;
+  const { cluster, entries } = scenario;
   const nodes = cluster.list("Node").map(({ metadata }) => metadata.name);
   const node = flags.node === undefined ? undefined : resolve("node", flags.node, nodes, String);
   const result = entries.length > 0 ? play(scenario, { manifestsOnly: !reference }) : undefined;
   if (reference) {
-    const pods = [...cluster.list<V1Pod>("Pod"), ...followers.values()];
-    return print(answerFor(scenario, findPod(pods, reference, flags.namespace, source.namespace), node), flags, result);
+    const pod = findPod(podsAfter(scenario, result), reference, flags.namespace, source.namespace);
+    return print(evictionOf(pod, result) ?? answerFor(scenario, pod, node), flags, result);
   }
   const answers = choosePods(scenario, result).map((pod) => answerFor(scenario, pod, node));
   if (flags.output) return printData({ explanations: answers }, flags.output);
@@ -67,6 +67,19 @@ async function needsCluster({ manifests }: Input, flags: ExplainFlags): Promise<
   } catch {
     return false;
   }
+}
+
+/** With those that are yet to be created, and the victims that have left by the end of a simulation. */
+function podsAfter({ cluster, followers }: Scenario, result: SimulationResult | undefined): ObjectOf<V1Pod>[] {
+  const gone = (result?.evictions ?? [])
+    .filter(({ name, namespace }) => !cluster.get("Pod", name, namespace))
+    .map(({ name, namespace }) => ({ apiVersion: "v1", kind: "Pod", metadata: { name, namespace } }));
+  return [...cluster.list<V1Pod>("Pod"), ...followers.values(), ...gone];
+}
+
+function evictionOf(pod: ObjectOf<V1Pod>, result: SimulationResult | undefined): Remark | undefined {
+  const eviction = result?.evictions.find((each) => namespacedName(each) === namespacedName(pod.metadata));
+  return eviction && remark(pod, `would be evicted from node ${eviction.node}. ${eviction.message}`);
 }
 
 /** Of the manifests' pods, one for each way of waiting or, if none waits, one for each manifest. */
@@ -106,15 +119,8 @@ function answerFor(
   return remark(pod, `is not Sennit's: its spec.schedulerName is ${schedulerName}`);
 }
 
-async function readOwnDiagnosis({ name, prefix }: PodReference, flags: ExplainFlags): Promise<Remark> {
-  const [{ withClient }, { PODS }] = await Promise.all([import("./live.ts"), import("../kube/resources.ts")]);
-  const pod = await withClient(flags, (client) =>
-    client.get<ObjectOf<V1Pod>>({
-      ...PODS,
-      name,
-      namespace: prefix ?? flags.namespace ?? client.namespace ?? "default",
-    }),
-  );
+async function readOwnDiagnosis(reference: PodReference, flags: ExplainFlags): Promise<Remark> {
+  const pod = await (await import("./live.ts")).readOwnPod(reference, flags);
   printNote("You may not read the whole cluster, so this is what the scheduler has written on the pod.");
   return remarkFromStatus(pod);
 }

@@ -1,3 +1,4 @@
+import type { V1Pod } from "@kubernetes/client-node";
 import { GROUP } from "../api/keys.ts";
 import { connect, type KubeClient } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
@@ -5,10 +6,11 @@ import type { KubeconfigChoice } from "../kube/kubeconfig.ts";
 import { listAll } from "../kube/list.ts";
 import { PODS } from "../kube/resources.ts";
 import { ADMISSION_KINDS } from "../sim/defaults.ts";
-import type { ApiObject } from "../sim/objects.ts";
+import type { ApiObject, ObjectOf } from "../sim/objects.ts";
 import type { Setup } from "../sim/setup.ts";
 import { WATCHED_KINDS, type WatchedKind } from "../translate/kinds.ts";
 import { detectSetup, overriddenBy, type SetupFlags } from "./controller-setup.ts";
+import { findPod, kindOf, type PodReference } from "./pod-reference.ts";
 
 const NEEDS_INSPECTOR =
   "This command reads the whole cluster, which the ClusterRole sennit-inspector allows. `kubectl get sennit` needs only sennit-viewer.";
@@ -40,9 +42,24 @@ export async function listState(client: KubeClient): Promise<ApiObject[]> {
 
 /** The controller's settings alone, for a caller that watches the state by itself. */
 export async function readSetup(client: KubeClient, flags: SetupFlags): Promise<Setup> {
-  const pods = await listAll<ApiObject>(client, PODS, { labelSelector: "app.kubernetes.io/name=sennit" });
+  const pods = await listAll<ApiObject>(client, PODS, { labelSelector: "app.kubernetes.io/name=sennit" }).catch(
+    failNamingRole,
+  );
   const objects = pods.map((pod) => ({ ...pod, kind: "Pod" }));
   return overriddenBy(detectSetup(objects, flags.controllerNamespace), flags);
+}
+
+/** For a caller who may read only their own namespace. */
+export function readOwnPod(
+  reference: PodReference,
+  flags: KubeconfigChoice & { readonly namespace?: string },
+): Promise<ObjectOf<V1Pod>> {
+  return withClient(flags, async (client) => {
+    const { name, prefix } = reference;
+    const namespace = flags.namespace ?? client.namespace ?? "default";
+    if (!kindOf(prefix)) return client.get<ObjectOf<V1Pod>>({ ...PODS, name, namespace: prefix ?? namespace });
+    return findPod(await listAll(client, { ...PODS, namespace }), reference, namespace, namespace);
+  });
 }
 
 async function listKind(
@@ -55,7 +72,11 @@ async function listKind(
     return items.map((item) => ({ ...item, apiVersion, kind }));
   } catch (error) {
     if (hasStatus(error, ...meansNone)) return [];
-    if (hasStatus(error, 403)) error.message += `\n${NEEDS_INSPECTOR}`;
-    throw error;
+    return failNamingRole(error);
   }
+}
+
+function failNamingRole(error: unknown): never {
+  if (hasStatus(error, 403)) error.message += `\n${NEEDS_INSPECTOR}`;
+  throw error;
 }

@@ -62,6 +62,6 @@ export function findPod(pods: readonly Pod[], reference: PodReference, given: st
   throw new Error(`There is no ${what} in namespace ${namespace}.${guess ? ` Did you mean ${guess}?` : ""}`);
 }
 
-function kindOf(word = ""): string | undefined {
+export function kindOf(word = ""): string | undefined {
   return WORKLOAD_WORDS.find(([, spelling]) => spelling.test(word))?.[0];
 }

@@ -122,7 +122,7 @@ test("explain answers an admin in full, for a live pod or a manifest, and a tena
       subjects: [{ kind: "ServiceAccount", name: "tenant", namespace: "shop" }],
     }),
   ]);
-  await api.create([node("ash"), pod("shop/big", { cpu: 6 })]);
+  await api.create([node("ash"), pod("shop/big", { cpu: 6, owner: "set" })]);
   await startController(cluster);
   const { reason, message } = await eventually(
     async () => condition(await tenant.api.get("Pod", "shop/big"), "PodScheduled") ?? false,
@@ -141,4 +141,10 @@ test("explain answers an admin in full, for a live pod or a manifest, and a tena
   expect(own.stdout).toBe(`Pod shop/big waits: ${reason}\n  ${message}\n`);
   expect(own.stderr).toContain("You may not read the whole cluster");
   expect(await api.list("Pod")).toHaveLength(1);
+
+  await api.apply([rbac("Role", { rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["list"] }] })]);
+  const ofSet = await eventually(() =>
+    runSennit(["explain", "rs/set", "-n", "shop", "--kubeconfig", tenant.kubeconfig]),
+  );
+  expect(ofSet.stdout).toBe(own.stdout);
 });

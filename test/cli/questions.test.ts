@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { withProgress } from "../../src/cli/progress.ts";
 import { runSennit } from "../rig/controller.ts";
 import { node, pod } from "../rig/objects.ts";
-import { workload, yamlOf } from "../sim/scenes.ts";
+import { running, workload, yamlOf } from "../sim/scenes.ts";
 
 const env = { KUBECONFIG: "/nonexistent", KUBERNETES_SERVICE_HOST: undefined };
 const sennit = (args: string, input = "") => runSennit(args.split(" "), { input, env, allowFailure: true });
@@ -96,6 +96,15 @@ describe.concurrent("explain", () => {
       code: 1,
       stderr: expect.stringMatching(/Did you mean web-1\?/),
     });
+  });
+
+  test("says when a pod would be evicted", async () => {
+    const urgent = pod("urgent", { cpu: 3, spec: { priority: 9 } });
+    const { stdout } = await sennit(
+      "explain old -f -",
+      yamlOf([node("ash"), running("old", "ash", { cpu: 3 }), urgent]),
+    );
+    expect(stdout).toMatch(/^Pod default\/old would be evicted from node ash\. Preempted for default\/urgent/);
   });
 
   test("says when a pod is another scheduler's", async () => {

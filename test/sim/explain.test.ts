@@ -139,6 +139,37 @@ describe("the smallest change", () => {
     ]);
   });
 
+  function agent(nodeName: string, options: Parameters<typeof running>[2]) {
+    const agentPod = running(`agent-${nodeName}`, nodeName, {
+      ...options,
+      spec: { schedulerName: "x", ...options?.spec },
+    });
+    agentPod.metadata.ownerReferences[0].kind = "DaemonSet";
+    return agentPod;
+  }
+
+  test("counts on a DaemonSet's pod neither to finish nor to stay off a new node", () => {
+    const spec = { containers: [{ name: "a", image: "a", ports: [{ containerPort: 80, hostPort: 80 }] }] };
+    expect(advice(explainIn([node("ash"), agent("ash", { spec }), pod("p", { spec })], "p"))).toEqual([
+      "give up host port 80",
+    ]);
+    const members = times(4, (i) => pod(`g${i}`, { cpu: 2, sennit: { gang: "g", "gang-size": "4" } }));
+    expect(advice(explainIn([node("ash"), agent("ash", { cpu: 1 }), members], "g0"))).toContain(
+      "add 3 nodes like ash to partition default",
+    );
+  });
+
+  test("adds a node to a partition that lists its nodes by name", () => {
+    const onSsd = { cpu: 3, sennit: { partition: "ssd" } };
+    const objects = [
+      node("ash"),
+      sennitObject("NodePartition", "ssd", { nodeNames: ["ash"] }),
+      queue("default", { accessiblePartitions: ["ssd"] }),
+      running("r", "ash", onSsd),
+    ];
+    expect(advice(explainIn([objects, pod("p", onSsd)], "p"))).toContain("add a node like ash to partition ssd");
+  });
+
   test("has two steps where one obstacle hides another", () => {
     expect(advice(explainIn([node("ash", { spec: tainted }), pod("p", { cpu: 6 })], "p"))).toEqual([
       "tolerate the taint team=x:NoSchedule + lower the cpu request from 6 to 4",

@@ -42,6 +42,6 @@ test("a caller who may not read the cluster is told so at once", async () => {
   expect(await runSennit(args, { allowFailure: true })).toEqual({
     code: 1,
     stdout: "",
-    stderr: expect.stringContaining('User "carol" cannot list'),
+    stderr: expect.stringMatching(/User "carol" cannot list.*sennit-inspector/s),
   });
 });

@@ -11,6 +11,8 @@ const MAX_STEPS = 4;
 /** The search ends at whichever comes first, so that a large cluster gets an answer as soon as a small one does. */
 const MAX_TRIALS = 300;
 const MAX_WORK = 1_500_000;
+/** Where trials are costly, as for a huge gang, the search for a milder amount ends after this many. */
+const MIN_HALVINGS = 4;
 
 type Plan = readonly Remedy[];
 
@@ -79,8 +81,11 @@ class FixSearch {
   private soften(plan: Plan, index: number): Plan {
     const { scale } = plan[index]!;
     if (!scale) return plan;
+    const { state } = this.scheduler.context;
+    const workLimit = state.work + MAX_WORK;
     let { ample: works, present: fails } = scale;
-    while (Math.abs(works - fails) > 1) {
+    for (let halvings = 0; Math.abs(works - fails) > 1; halvings++) {
+      if (halvings >= MIN_HALVINGS && state.work > workLimit) break;
       const middle = Math.round((works + fails) / 2);
       if (this.verdictWith(plan.with(index, scale.at(middle))).kind === "fits") works = middle;
       else fails = middle;

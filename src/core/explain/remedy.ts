@@ -4,14 +4,16 @@ import { isBytes } from "../model/resources.ts";
 import type { Pod } from "../state/pod.ts";
 import type { Step } from "./explanation.ts";
 
+type Revisable = "pod" | "node" | "partition" | "queue" | "policy";
+
 /** New facts for one object, worked out from those that it has when the remedy is tried. */
 export type Revision = {
-  [Kind in "pod" | "node" | "queue" | "policy"]: {
+  [Kind in Revisable]: {
     readonly kind: Kind;
     readonly key: string;
     revise(facts: FactsByKind[Kind] | undefined): FactsByKind[Kind] | undefined;
   };
-}["pod" | "node" | "queue" | "policy"];
+}[Revisable];
 
 /** A change that might help. Only a trial can tell whether it does. */
 export interface Remedy {

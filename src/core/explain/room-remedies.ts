@@ -4,13 +4,15 @@ import { amountOf } from "../model/resources.ts";
 import { resourceObstacle } from "../rules/fit.ts";
 import type { Probe } from "../rules/probe.ts";
 import type { Rejection } from "../rules/survey.ts";
+import { totalRequests } from "../schedule/gang-size.ts";
 import type { Victim } from "../schedule/victims.ts";
 import type { Node } from "../state/node.ts";
 import type { Partition } from "../state/partition.ts";
 import type { Pod } from "../state/pod.ts";
+import { isNodeAgent } from "../state/seating.ts";
 import { someOf } from "./conditions.ts";
 import { sortedByName } from "./figures.ts";
-import { type Remedy, scaled } from "./remedy.ts";
+import { type Remedy, type Revision, scaled } from "./remedy.ts";
 
 // Ways to find room that leave the pod and the rules alone. Nodes are taken by name, since trials reorder the state's sets
 // and the same question should get the same advice.
@@ -35,16 +37,16 @@ export function restoreNode({ pod }: Probe, { nodes }: Rejection): Remedy[] {
   return [{ slot: text, cost: 2, step, revisions: [{ kind: "node", key: node.name, revise }] }];
 }
 
-/** Copies of a node that would suit the pod if it ran only other schedulers' pods, as a new one soon does. */
+/** Copies of a node that would suit the pod if it ran only its DaemonSet and static pods, as a new one soon does. */
 export function addNodes({ pod, plan }: Probe, partition: Partition, most: number): Remedy[] {
   const { resources } = pod.request;
-  const isLargeEnough = ({ view, usedByOthers }: Node): boolean =>
-    Object.keys(resources).every(
-      (name) => resources[name]! + usedByOthers.of(name) <= amountOf(view.allocatable, name),
+  const isLargeEnough = (node: Node): boolean => {
+    const taken = totalRequests(agentsOn(node));
+    return Object.keys(resources).every(
+      (name) => resources[name]! + taken.of(name) <= amountOf(node.view.allocatable, name),
     );
-  const model = sortedByName(partition.nodes).find(
-    (node) => !plan.filter.obstacleAt(node) && isLargeEnough(node),
-  )?.facts;
+  };
+  const model = sortedByName(partition.nodes).find((node) => !plan.filter.obstacleAt(node) && isLargeEnough(node));
   if (!model) return [];
   const at = (count: number): Remedy => ({
     slot: "more nodes",
@@ -55,21 +57,41 @@ export function addNodes({ pod, plan }: Probe, partition: Partition, most: numbe
       count,
       text: `add ${count === 1 ? "a node" : `${count} nodes`} like ${model.name} to partition ${partition.name}`,
     },
-    revisions: Array.from({ length: count }, (_, index) => {
-      // No real node has a space in its name.
-      const name = `a new node${count === 1 ? "" : ` (${index + 1})`}`;
-      const copy = { ...model, name, labels: { ...model.labels, [HOSTNAME_LABEL]: name } };
-      return { kind: "node", key: name, revise: () => copy };
-    }),
+    revisions: copiesOf(model, count),
   });
   return [scaled(0, most, at)];
 }
 
-/** For a rule or a port: the node where the fewest pods are in the way. */
+function copiesOf(model: Node, count: number): Revision[] {
+  const [facts, partition, agents] = [model.facts!, model.partition!.facts, agentsOn(model)];
+  // No real node has a space in its name.
+  const names = Array.from({ length: count }, (_, index) => `a new node${count === 1 ? "" : ` (${index + 1})`}`);
+  const copies = names.flatMap((name): Revision[] => [
+    {
+      kind: "node",
+      key: name,
+      revise: () => ({ ...facts, name, labels: { ...facts.labels, [HOSTNAME_LABEL]: name } }),
+    },
+    ...agents.map(({ facts: agent }): Revision => {
+      const uid = `${agent.uid} on ${name}`;
+      return { kind: "pod", key: uid, revise: () => ({ ...agent, uid, node: name }) };
+    }),
+  ]);
+  if (!partition.nodeNames.includes(model.name)) return copies;
+  const nodeNames = [...partition.nodeNames, ...names];
+  return [{ kind: "partition", key: partition.name, revise: () => ({ ...partition, nodeNames }) }, ...copies];
+}
+
+function agentsOn({ pods }: Node): Pod[] {
+  return [...pods].filter(isNodeAgent);
+}
+
+/** For a rule or a port: the node where the fewest pods are in the way. A DaemonSet's pod never finishes. */
 export function awaitNeighbours(probe: Probe, { obstacle, nodes }: Rejection): Remedy[] {
   let fewest: Pod[] | undefined;
   for (const node of sortedByName(nodes)) {
     const inTheWay = [...node.pods].filter((other) => probe.isEasedBy(obstacle, other, node));
+    if (inTheWay.some(isNodeAgent)) continue;
     if (inTheWay.length > 0 && inTheWay.length < (fewest?.length ?? Infinity)) fewest = inTheWay;
     if (fewest?.length === 1) break;
   }

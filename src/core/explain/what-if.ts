@@ -7,6 +7,9 @@ import { Trial } from "../state/trial.ts";
 import type { Remedy, Revision } from "./remedy.ts";
 import { wantedLeaf } from "./verdict.ts";
 
+/** For digesting it and its undoing. */
+const WORK_PER_REVISION = 30;
+
 /**
  * Looks at the state as it would be with these remedies, under which the pod must be waiting. They go in as events,
  * like real edits, so no rule is modelled twice. More events undo them, and the next reader must let those settle.
@@ -23,6 +26,7 @@ export function whatIf<Result>(
   const apply = (revision: Revision): void => {
     const { kind, key } = revision;
     const facts = factsOf(scheduler, revision);
+    context.state.work += WORK_PER_REVISION;
     undo.push({ kind, key, facts } as Change);
     scheduler.apply({ kind, key, facts: revision.revise(facts as never) } as Change);
   };
@@ -51,6 +55,8 @@ function factsOf({ context }: Scheduler, { kind, key }: Revision): FactsByKind[R
       return context.state.pods.get(key)?.facts;
     case "node":
       return context.state.nodes.get(key)?.facts;
+    case "partition":
+      return context.state.partitions.get(key)?.facts;
     case "queue":
       return context.queues.facts.get(key);
     case "policy":
