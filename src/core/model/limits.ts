@@ -11,7 +11,7 @@ export const LIMITS = {
   queueDepth: 16,
   queueNameLength: 253,
   gangSize: 10_000,
-  /** For planning one gang once, which cannot be cut in slices. Like members need about a tenth at the largest size. */
+  /** For planning one gang once, which cannot be cut in slices. The largest gang usually needs under half. */
   gangWork: 2_000_000,
   fileBytes: 256 * 2 ** 20,
 } as const;

@@ -1,8 +1,10 @@
+import { Counts } from "../model/collections.ts";
 import { DEFAULT_PARTITION, isWithin } from "../model/names.ts";
 import type { AmountLimit, Limit } from "../model/obstacle.ts";
 import { amountOf } from "../model/resources.ts";
 import type { Demand } from "../queues/quotas.ts";
 import { freeOn } from "../rules/fit.ts";
+import type { Budget } from "../state/budgets.ts";
 import type { Node } from "../state/node.ts";
 import { type Pod, startOf } from "../state/pod.ts";
 import { Trial } from "../state/trial.ts";
@@ -20,14 +22,16 @@ const MAX_OVERDRAFT = 16;
 
 export interface Checkpoint {
   readonly moves: number;
-  readonly victims: readonly Victim[];
+  readonly victims: number;
 }
 
 /** A trial in which victims are lifted until what is wanted fits. Nothing is evicted that was not proven needed here. */
 export class Clearing {
   readonly trial: Trial;
   /** Those that are lifted now. */
-  victims: readonly Victim[] = [];
+  readonly victims: Victim[] = [];
+  /** How many of them each disruption budget would lose. */
+  readonly spent = new Counts<Budget>();
   private readonly context: Context;
   /** Each node that is tried meets the same shortages of quota, and finding their victims scans whole queues. */
   private readonly quotaVictims = new Map<string, Pod>();
@@ -38,12 +42,12 @@ export class Clearing {
   }
 
   get checkpoint(): Checkpoint {
-    return { moves: this.trial.checkpoint, victims: this.victims };
+    return { moves: this.trial.checkpoint, victims: this.victims.length };
   }
 
   rollBack({ moves, victims }: Checkpoint): void {
     this.trial.rollBack(moves);
-    this.victims = victims;
+    for (const victim of this.victims.splice(victims)) this.spend(victim, -1);
   }
 
   /** Lifts victims until the pod passes every rule on the node and every limit. Returns them, or rolls back. */
@@ -78,14 +82,22 @@ export class Clearing {
     return !!victims;
   }
 
-  /** Puts back each of these victims that the rest make needless, the dearest first. */
-  reprieve(victims: readonly Victim[], isClear: (victim: Victim) => boolean): void {
-    for (const victim of victims.toSorted((a, b) => compareCosts(costOf([b]), costOf([a])))) {
+  /** Puts back each victim from this one on that the rest make needless, the dearest first. */
+  reprieve(first: number, isClear: (victim: Victim) => boolean): void {
+    for (const victim of this.victims.slice(first).sort((a, b) => compareCosts(costOf([b]), costOf([a])))) {
       const before = this.trial.checkpoint;
       for (const [pod, seat] of victim.seats) this.trial.move(pod, seat);
-      if (isClear(victim)) this.victims = this.victims.filter((other) => other !== victim);
-      else this.trial.rollBack(before);
+      if (isClear(victim)) {
+        this.victims.splice(this.victims.indexOf(victim, first), 1);
+        this.spend(victim, -1);
+      } else this.trial.rollBack(before);
     }
+  }
+
+  private spend({ seats, tier }: Victim, change: 1 | -1): void {
+    if (tier === TIER.free) return;
+    for (const pod of seats.keys())
+      for (const budget of this.context.state.budgets.covering(pod)) this.spent.add(budget, change);
   }
 
   private clear(
@@ -95,19 +107,19 @@ export class Clearing {
   ): Victim[] | undefined {
     const start = this.checkpoint;
     while (!isClear()) {
-      rules.update(this.victims);
+      rules.update(this.spent);
       const victim = nextVictim();
       if (!victim) {
         this.rollBack(start);
         return undefined;
       }
       for (const pod of victim.seats.keys()) this.trial.move(pod, undefined);
-      this.victims = [...this.victims, victim];
+      this.victims.push(victim);
+      this.spend(victim, 1);
     }
     // The last one lifted is needed for certain only if it is also the only one.
-    const lifted = this.victims.slice(start.victims.length);
-    if (lifted.length > 1) this.reprieve(lifted, isClear);
-    return this.victims.slice(start.victims.length);
+    if (this.victims.length > start.victims + 1) this.reprieve(start.victims, isClear);
+    return this.victims.slice(start.victims);
   }
 
   private victimForLimit(limit: Limit, demand: Demand, rules: VictimRules): Victim | undefined {

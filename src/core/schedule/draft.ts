@@ -1,4 +1,4 @@
-import { getOrCreate } from "../model/collections.ts";
+import { getOrCreate, SetMap } from "../model/collections.ts";
 import type { Strategy } from "../model/node.ts";
 import type { Limit } from "../model/obstacle.ts";
 import { ruleTest } from "../rules/cardinality.ts";
@@ -98,14 +98,17 @@ export class Draft {
     if (!this.seated.every((attempt) => this.meetsDeferred(attempt)) || !this.clearRemainder()) return undefined;
     const { clearing, seated } = this;
     if (clearing.victims.length > 1 && (seated.length > 1 || this.remainder())) {
-      clearing.reprieve(clearing.victims, (victim) => this.standsWith(victim));
+      const byNode = new SetMap<Node, Attempt>();
+      for (const attempt of seated) byNode.add(attempt.waiter.pod.seat!.node, attempt);
+      clearing.reprieve(0, (victim) => this.standsWith(victim, byNode));
     }
-    return { seats: new Map(seated.map(({ waiter }) => [waiter, waiter.pod.seat!])), victims: clearing.victims };
+    const seats = new Map(seated.map(({ waiter }) => [waiter, waiter.pod.seat!]));
+    return { seats, victims: [...clearing.victims] };
   }
 
   /** Every draft must be discarded, whatever came of it. */
   discard(): void {
-    this.clearing.rollBack({ moves: 0, victims: [] });
+    this.clearing.rollBack({ moves: 0, victims: 0 });
   }
 
   private seat(waiter: Waiter, narrowing: Narrowing | undefined): boolean {
@@ -205,9 +208,9 @@ export class Draft {
   }
 
   /** Whether every seat still holds with this victim back. Those on its own nodes are the likeliest not to. */
-  private standsWith(victim: Victim): boolean {
+  private standsWith(victim: Victim, byNode: SetMap<Node, Attempt>): boolean {
     const nodes = new Set(Array.from(victim.seats.values(), ({ node }) => node));
-    const near = this.seated.filter(({ waiter }) => nodes.has(waiter.pod.seat!.node));
+    const near = [...nodes].flatMap((node) => [...byNode.of(node)]);
     const holds = (attempt: Attempt): boolean => this.stillHolds(attempt);
     return near.every(holds) && !this.remainderLimit() && this.seated.every(holds);
   }

@@ -26,7 +26,7 @@ export class Ranking {
   cheapestNode(attempt: Attempt, clearing: Clearing, rules: VictimRules): Node | undefined {
     const { unsettled, nodes } = attempt.partition;
     // Room that needs no eviction comes and goes quickly, so it is always looked for afresh.
-    rules.update(clearing.victims);
+    rules.update(clearing.spent);
     const emptying = [...unsettled.keys()].filter((node) => mayComeFree(attempt.demand.resources, rules, node));
     const free = this.rank(attempt, clearing, rules, emptying, TIER.free);
     this.state.work += unsettled.size / 10;
@@ -48,7 +48,7 @@ export class Ranking {
   ): Heap<Candidate> {
     const heap = new Heap<Candidate>(compareCosts);
     const probe = attempt.probe();
-    rules.update(clearing.victims);
+    rules.update(clearing.spent);
     for (const node of nodes) {
       const candidate = roughEstimate(probe, rules, node);
       if (candidate && candidate.tier <= maxTier) heap.push(candidate);
@@ -62,7 +62,7 @@ export class Ranking {
     const probe = attempt.probe();
     const proven: Candidate[] = [];
     let best: Choice | undefined;
-    rules.update(clearing.victims);
+    rules.update(clearing.spent);
     while (heap.first && proven.length < MAX_PROOFS && (!best || compareCosts(heap.first, best.cost) < 0)) {
       const { node } = heap.pop()!;
       const candidate = node.partition === attempt.partition ? estimate(probe, rules, node) : undefined;
@@ -74,7 +74,7 @@ export class Ranking {
       }
       const victims = clearing.clearNode(attempt, node, rules);
       clearing.rollBack(start);
-      rules.update(clearing.victims);
+      rules.update(clearing.spent);
       if (!victims) continue;
       proven.push(candidate);
       const cost = costOf(victims);

@@ -69,7 +69,7 @@ export class VictimRules {
   private readonly partition: Partition;
   private readonly ignoresBudgets: boolean;
   private readonly standings = new Map<string, Standing>();
-  private readonly spent = new Counts<Budget>();
+  private spent = new Counts<Budget>();
 
   constructor(context: Context, room: WaitingRoom, claim: Claim, partition: Partition) {
     this.context = context;
@@ -102,15 +102,10 @@ export class VictimRules {
     );
   }
 
-  /** Call when the trial has lifted or put back victims. */
-  update(victims: readonly Victim[]): void {
+  /** Call when the trial has lifted or put back victims, with what they take from each budget. */
+  update(spent: Counts<Budget>): void {
     this.standings.clear();
-    this.spent.clear();
-    for (const { seats, tier } of victims) {
-      if (tier === TIER.free) continue;
-      for (const pod of seats.keys())
-        for (const budget of this.context.state.budgets.covering(pod)) this.spent.add(budget, 1);
-    }
+    this.spent = spent;
   }
 
   /**
