@@ -1,10 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { table } from "../../src/cli/output.ts";
-import { sennitProgram } from "../../test/rig/controller.ts";
+import { measure } from "../../test/limits/measure.ts";
 import { projectRoot } from "../../test/rig/processes.ts";
 import { changeYaml, largeSnapshot, STUCK, traceYaml } from "./inputs.ts";
 
@@ -52,29 +51,18 @@ const cases: Case[] = [
   ["snapshot: attributes assign", ["attributes", "assign", "java=8", "node-77", "--dry-run", ...snapshot]],
 ];
 
-// The process reports its own use as it exits, on a pipe of its own.
-const REPORTER = `data:text/javascript,import { writeSync } from "node:fs";
-  process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
-
-function measure(args: string[]) {
-  const start = performance.now();
-  const { status, stderr, output } = spawnSync(process.execPath, ["--import", REPORTER, sennitProgram, ...args], {
-    stdio: ["ignore", "ignore", "pipe", "pipe"],
-    encoding: "utf8",
-    timeout: GIVE_UP_MS,
-  });
-  const wall = performance.now() - start;
-  if (wall >= GIVE_UP_MS) return { wall: Infinity, cpu: Infinity, mib: Infinity };
-  if (status !== 0) throw new Error(`sennit ${args.join(" ")} failed: ${stderr}`);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(output[3]!);
-  return { wall, cpu: (userCPUTime + systemCPUTime) / 1000, mib: maxRSS / 1024 };
+function timed(args: string[]) {
+  const result = measure(args, { timeoutMs: GIVE_UP_MS });
+  if (result.status !== 0 && result.wall < Infinity)
+    throw new Error(`sennit ${args.join(" ")} failed: ${result.stderr}`);
+  return result;
 }
 
 try {
   const rows = cases
     .filter(([name]) => new RegExp(only).test(name))
     .map(([name, args, goalMs]) => {
-      const results = Array.from({ length: runs }, () => measure(args));
+      const results = Array.from({ length: runs }, () => timed(args));
       const sorted = (key: "wall" | "cpu" | "mib") =>
         results.map((each) => Math.round(each[key])).sort((a, b) => a - b);
       const [wall, cpu, mib] = (["wall", "cpu", "mib"] as const).map((key) => sorted(key)[runs >> 1]);

@@ -27,13 +27,13 @@ function gangOf(options: (index: number) => Manifest, fits = true): Case {
   };
 }
 
-/** 1,000 pods with an expression of 4 KiB each, all different. */
+/** Pods with an expression of 4 KiB each, all different: about as many as one namespace may have. */
 function expressions(term: (tag: string) => string, separator: string, fits: boolean): Case {
   const placement = (i: number) => longest((t) => term(`t${i}-${t}`), separator);
   const pods = (count: number) => times(count, (i) => pod(`p-${i}`, { sennit: { placement: placement(i) } }));
   return {
-    input: (scale) => asJson([...fleet(NODES), ...pods(scale(1000))]),
-    starts: (scale) => (fits ? scale(1000) : 0),
+    input: (scale) => asJson([...fleet(NODES), ...pods(scale(200))]),
+    starts: (scale) => (fits ? scale(200) : 0),
   };
 }
 
@@ -52,8 +52,10 @@ function fullFile(write: (objects: Manifest[]) => string): Case {
   return { input: (scale) => write([...fleet(scale(NODES)), ...pods(starts(scale))]), starts };
 }
 
-const listOf = (items: Manifest[]) => ({ apiVersion: "v1", items, kind: "List" });
-const indentedList = (items: Manifest[]) => asYaml([listOf(items)]);
+const asYamlList = (indent: string) => (objects: Manifest[]) => {
+  const items = objects.map((object) => `${indent}- ${asYaml([object]).trim().replaceAll("\n", `\n${indent}  `)}\n`);
+  return `apiVersion: v1\nitems:\n${items.join("")}kind: List\n`;
+};
 
 export const CASES: Record<string, Case> = {
   "4 KiB expressions, && of counts": expressions((tag) => `count(${tag},rack)<9`, "&&", true),
@@ -88,6 +90,6 @@ export const CASES: Record<string, Case> = {
   },
   "256 MiB of JSON on one line": fullFile(asJson),
   "256 MiB of YAML documents": fullFile(asYaml),
-  "256 MiB of YAML as kubectl lists it": fullFile((items) => indentedList(items).replace(/^ {2}/gm, "")),
-  "256 MiB of YAML in an indented list": fullFile(indentedList),
+  "256 MiB of YAML as kubectl lists it": fullFile(asYamlList("")),
+  "256 MiB of YAML in an indented list": fullFile(asYamlList("  ")),
 };
