@@ -37,7 +37,8 @@ export function recordEvent(
       reportingInstance: identity,
     };
     await client.create({ ...EVENTS, namespace }, event).catch((error: unknown) => {
-      if (!hasStatus(error, 409)) throw error;
+      const isTooLate = hasStatus(error, 403) && error.causes.includes("NamespaceTerminating");
+      if (!hasStatus(error, 409) && !isTooLate) throw error;
     });
   });
 }

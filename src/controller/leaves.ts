@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { API_VERSION, AUTO_CREATED_LABEL } from "../api/keys.ts";
 import type { Queue } from "../api/queue.ts";
 import { parentPath } from "../core/model/names.ts";
-import { ApiError, hasStatus } from "../kube/errors.ts";
+import { hasStatus, isWorthRedoing } from "../kube/errors.ts";
 import { resourceOf } from "../translate/kinds.ts";
 import type { Context } from "./context.ts";
 import type { QueueObject } from "./kept.ts";
@@ -45,7 +45,7 @@ export function deleteLeaf(context: Context, path: string): void {
 function writeLeaf({ writes, log, setBack }: Context, path: string, write: () => Promise<void>): void {
   writes.side.add("leaf", path, () =>
     write().catch((error: unknown) => {
-      if (error instanceof ApiError && (error.transient || error.code === 409)) throw error;
+      if (isWorthRedoing(error)) throw error;
       log.trouble("queue write", messageOf(error));
       setBack({ kind: "queueRefused", key: path, message: messageOf(error) });
     }),

@@ -1,7 +1,7 @@
 import type { V1PersistentVolume } from "@kubernetes/client-node";
 import type { ClaimFacts } from "../core/model/storage.ts";
 import type { KubeClient } from "../kube/client.ts";
-import { ApiError } from "../kube/errors.ts";
+import { isWorthRedoing } from "../kube/errors.ts";
 import { resourceOf } from "../translate/kinds.ts";
 import type { Raw } from "../translate/object.ts";
 import { SELECTED_NODE_ANNOTATION } from "../translate/storage.ts";
@@ -21,7 +21,7 @@ export function prepareVolumes(context: Context, { pod, node, volumes }: Decisio
         await (volume === undefined ? selectNode(client, claim, node) : reserveVolume(client, claim, volume));
       }
     } catch (error) {
-      if (error instanceof ApiError && (error.transient || error.code === 409)) throw error;
+      if (isWorthRedoing(error)) throw error;
       setBack({ kind: "bindRefused", key: pod.uid, message: messageOf(error) });
     }
   });

@@ -1,4 +1,4 @@
-import { ApiError, hasStatus } from "../kube/errors.ts";
+import { ApiError, hasStatus, isWorthRedoing } from "../kube/errors.ts";
 import { WriteQueue } from "../kube/write-queue.ts";
 import { type Log, messageOf } from "./log.ts";
 
@@ -32,7 +32,7 @@ export function createWrites(log: Log): Writes {
   return {
     main: new WriteQueue<MainLane>({
       lanes: {
-        placement: { retries: (error) => error instanceof ApiError && (error.transient || error.code === 409) },
+        placement: { retries: isWorthRedoing },
         status: untilDone("status"),
         podStatus: untilDone("pod status"),
         label: untilDone("node"),

@@ -45,6 +45,11 @@ export function hasStatus(error: unknown, ...codes: number[]): error is ApiError
   return error instanceof ApiError && codes.includes(error.code);
 }
 
+/** Whether a write that is made afresh from the current state may succeed where this one failed. */
+export function isWorthRedoing(error: unknown): boolean {
+  return error instanceof ApiError && (error.transient || error.code === 409);
+}
+
 /** Priority and Fairness, and proxies on the way, answer in plain text or HTML instead of a Status. */
 export function parseStatus(code: number, body: string, retryAfter: unknown): Status {
   let status: Partial<Status>;

@@ -1,5 +1,5 @@
-// The client library can run these too, but it hides a plugin's prompts, tells it nothing of the cluster, and takes
-// over a second to import.
+// The client library can run these too, but it hides a plugin's prompts, tells it nothing of the cluster, and is slow
+// to import.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { startController } from "../rig/controller.ts";
 import { startKubelet } from "../rig/kubelet.ts";
-import { node, pod, sennitObject, times } from "../rig/objects.ts";
+import { namespace, node, pod, sennitObject, times } from "../rig/objects.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { sharedCluster } from "../rig/shared-cluster.ts";
 import { eventually } from "../rig/waiting.ts";
@@ -20,6 +20,22 @@ test("in a burst the binds go first, and then every pod gets its event", async (
   const order = proxy.writes().map(({ resource }) => resource);
   expect(order.filter((resource) => resource === "pods/binding")).toHaveLength(600);
   expect(order.lastIndexOf("pods/binding")).toBeLessThan(700);
+});
+
+test("an event that comes too late for its namespace is dropped without a warning", async () => {
+  await api.create([node("ash"), namespace("leaving"), pod("leaving/web")]);
+  const proxy = await startProxy(cluster);
+  let send;
+  const held = proxy.inject({ resource: "events" }, { delay: new Promise((resolve) => (send = resolve)) });
+  const controller = await startController(cluster, { proxy });
+  await eventually(() => held.hits() === 1);
+  await api.delete("Namespace", "leaving");
+  const trial = () => api.request("POST", "/api/v1/namespaces/leaving/pods?dryRun=All", pod("leaving/trial"));
+  await eventually(() => expect(trial()).rejects.toThrow("being terminated"));
+  send();
+  await expect.poll(() => controller.metric("sennit_api_errors_total", { resource: "events", code: "403" })).toBe(1);
+  await controller.stop("SIGTERM");
+  expect(controller.output()).not.toContain("being terminated");
 });
 
 test("a leaf is created from its template and follows it, and one adopted as it is being deleted survives", async () => {

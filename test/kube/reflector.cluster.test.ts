@@ -107,6 +107,16 @@ test.each([{ status: 500 }, { status: 200 }, { watchError: 410 }])("constant %o 
   expect(watches[4]!.at - watches[0]!.at).toBeGreaterThan(1400);
 });
 
+test("errors that take turns with expiries cause no storm of lists", async () => {
+  const { reflector, proxy } = await mirror();
+  proxy.inject(({ verb }) => verb === "watch" && proxy.requests({ verb }).length % 2 === 0, { watchError: 410 });
+  proxy.inject({ verb: "watch" }, { status: 500 });
+  await reflector.start();
+  await eventually(() => proxy.requests({ verb: "list" }).length >= 5);
+  const lists = proxy.requests({ verb: "list" });
+  expect(lists[4]!.at - lists[3]!.at).toBeGreaterThan(800);
+});
+
 test("a silent watch shows as stale and is replaced; a quiet one is not taken for silent", async () => {
   const { reflector, proxy, start, sees, failures, watching } = await mirror({ watchSeconds: 2 });
   await start();

@@ -183,14 +183,16 @@ test("quantities mean what the API server means by them, however it respells the
   const { api } = cluster;
   const { hosts, reasons } = await site("sums");
   const maximum = { resources: { cpu: "1e3", memory: "1E", "ephemeral-storage": "100P" } };
-  const asking = (name, cpu, memory) =>
-    pod(`sums/${name}`, { cpu, memory, sennit: { queue: "vast" }, spec: { nodeSelector: { site: "sums" } } });
+  const asking = (name, cpu, memory, queue = "vast") =>
+    pod(`sums/${name}`, { cpu, memory, sennit: { queue }, spec: { nodeSelector: { site: "sums" } } });
   await api.create([
     sennitObject("Queue", "vast", { shares: [{ partition: "default", maximum }] }),
-    node("exact", { cpu: "300m", memory: String(1_181_116_007 + 12e6 + 1), labels: { site: "sums" } }),
+    sennitObject("Queue", "gpus", { shares: [{ maximum: { resources: { "nvidia.com/gpu": 1 } } }] }),
+    node("exact", { cpu: "300m", memory: String(1_181_116_007 + 12e6 + 1 + 500e6), labels: { site: "sums" } }),
     ...["1.1Gi", "12e6", "500m"].map((memory, i) => asking(`fits-${i}`, "0.1", memory)),
+    asking("uncapped", "0", "500M", "gpus"),
   ]);
-  await eventually(async () => expect(await hosts()).toHaveLength(3));
+  await eventually(async () => expect(await hosts()).toHaveLength(4));
   await api.create([asking("more-cpu", "1m", "0"), asking("more-memory", "0", "1")]);
   await eventually(async () => expect((await reasons()).filter(Boolean)).toEqual(["Unschedulable", "Unschedulable"]));
 });
