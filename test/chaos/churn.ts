@@ -29,9 +29,9 @@ export class Jobs {
   readonly #replacers = new Map<string, () => void>();
   /** Names are used again, as a StatefulSet's are. */
   readonly #freeNames: string[] = [];
-  /** Jobs that outlive the submissions stay until this resolves, so that the cluster comes to rest full. */
-  #mayEnd: Promise<void> | undefined;
-  #allowEnd = () => {};
+  /** Jobs that outlive the submissions stay until `endAll`, so that the cluster comes to rest full. */
+  #isSubmitting = false;
+  readonly #enders = new Set<() => void>();
 
   constructor(api: Api) {
     this.#api = api;
@@ -39,6 +39,7 @@ export class Jobs {
 
   /** Demand swings between half of the cluster and twice the whole, and ends high. */
   async submit(dice: Dice, { nodes }: Scene, pods: number, durationMs: number) {
+    this.#isSubmitting = true;
     const began = performance.now();
     const fillingLifeMs = (nodes.length * NODE_CPUS * durationMs) / (MEAN_POD_CPUS * pods);
     for (let submitted = 0; submitted < pods; ) {
@@ -52,7 +53,7 @@ export class Jobs {
       this.#running.add(running);
       submitted += job.size;
     }
-    this.#mayEnd = new Promise((resolve) => (this.#allowEnd = resolve));
+    this.#isSubmitting = false;
   }
 
   onEviction(reference: string) {
@@ -60,9 +61,8 @@ export class Jobs {
   }
 
   async endAll() {
-    this.#allowEnd();
+    for (const end of this.#enders) end();
     await Promise.all(this.#running);
-    this.#mayEnd = undefined;
   }
 
   async #run({ size, namespace, options }: ReturnType<typeof drawJob>, lifeMs: number, ending: string) {
@@ -76,11 +76,22 @@ export class Jobs {
       creations.push(persist(() => this.#api.create(pod(reference, options))));
     };
     times(size, add);
-    await sleep(lifeMs);
-    await this.#mayEnd;
+    await this.#live(lifeMs);
     for (const reference of references) this.#replacers.delete(reference);
     await Promise.all(creations);
     await Promise.all(references.map((reference) => this.#end(reference, ending)));
+  }
+
+  #live(lifeMs: number) {
+    return new Promise<void>((resolve) => {
+      const timer = setTimeout(() => this.#isSubmitting && end(), lifeMs);
+      const end = () => {
+        clearTimeout(timer);
+        this.#enders.delete(end);
+        resolve();
+      };
+      this.#enders.add(end);
+    });
   }
 
   async #end(reference: string, ending: string) {

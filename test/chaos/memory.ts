@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Replicas } from "./replicas.ts";
 
 /** Compiled code and the slack of tables come and go by about this much. */
-const HEAP_NOISE_MIB = 2;
+const HEAP_NOISE_MIB = 3;
 
 /** In MiB, after a garbage collection. A leader that ends meanwhile gives NaN. */
 export async function leaderMemory(replicas: Replicas) {

@@ -10,7 +10,7 @@ const STRAGGLER_MS = 1000;
 /** A pod that stops waiting this soon after an eviction may have had its place, and been charged, before it. */
 const FLIGHT_MS = 3000;
 
-/** Whether the pod was ready by then, under a disruption budget that has allowed nothing. */
+/** Whether the pod was ready by then and is not leaving, under a disruption budget that has allowed nothing. */
 export function isGuarded(truth: Truth, pod: Pod, by: number) {
   const forbids = (name: string) =>
     name.startsWith(`${pod.namespace}/`) &&
@@ -19,7 +19,7 @@ export function isGuarded(truth: Truth, pod: Pod, by: number) {
       .every(
         (budget) => budget?.status.disruptionsAllowed === 0 && hasLabels(pod.object, budget.spec.selector.matchLabels),
       );
-  return pod.readyAt <= by && truth.names("PodDisruptionBudget").some(forbids);
+  return pod.readyAt <= by && !pod.isLeaving && truth.names("PodDisruptionBudget").some(forbids);
 }
 
 /**

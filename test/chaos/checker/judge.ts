@@ -5,6 +5,14 @@ import { hasApplicationSlot, isWithinDriverLimit, isWithinMaximum, isWithinUserL
 import { keepsBounds } from "./promises/tags.ts";
 import type { Placement, View } from "./view.ts";
 
+type Test = (view: View, placement: Placement) => boolean;
+
+/** If a node goes while a bind to it is on the way, that pod counts nowhere, and a later one may fairly overtake it. */
+const unlessNodeWent =
+  (isKept: Test): Test =>
+  (view, placement) =>
+    !view.countsAgainst({ ...placement.pod, node: placement.node }) || isKept(view, placement);
+
 const PROMISES = Object.entries({
   capacity: hasRoom,
   node: suitsNode,
@@ -13,14 +21,14 @@ const PROMISES = Object.entries({
   volume: reachesVolumes,
   partition: mayUsePartition,
   access: maySubmit,
-  maximum: isWithinMaximum,
-  user: isWithinUserLimit,
-  driver: isWithinDriverLimit,
-  applications: hasApplicationSlot,
-  rule: keepsBounds,
-  affinity: keepsAffinity,
-  "anti-affinity": keepsAntiAffinity,
-  spread: keepsSpread,
+  maximum: unlessNodeWent(isWithinMaximum),
+  user: unlessNodeWent(isWithinUserLimit),
+  driver: unlessNodeWent(isWithinDriverLimit),
+  applications: unlessNodeWent(hasApplicationSlot),
+  rule: unlessNodeWent(keepsBounds),
+  affinity: unlessNodeWent(keepsAffinity),
+  "anti-affinity": unlessNodeWent(keepsAntiAffinity),
+  spread: unlessNodeWent(keepsSpread),
 });
 
 /** The names of the promises that a placement breaks. */

@@ -61,6 +61,10 @@ export class View {
     return this.counts(this.truth.partitionsOf(node!), (each) => each !== NOWHERE);
   }
 
+  countsFor({ node }: Pod) {
+    return this.allows(this.truth.partitionsOf(node!), (each) => each !== NOWHERE);
+  }
+
   ofQueue(name: string, test: (spec: Manifest) => unknown) {
     return this.allows(this.truth.specsOf(name), test);
   }

@@ -1,7 +1,6 @@
 // Kubernetes' own required rules between pods, within one namespace and with selectors of `matchLabels`.
 import type { Manifest } from "../../../rig/api.ts";
 import { hasLabels, type Pod } from "../reading.ts";
-import { NOWHERE } from "../truth.ts";
 import type { Placement, View } from "../view.ts";
 
 const selects = (owner: Pod, { labelSelector }: Manifest, pod: Pod) =>
@@ -26,11 +25,8 @@ export function keepsAntiAffinity(view: View, { pod, node, others }: Placement) 
 export function keepsAffinity(view: View, { pod, node, others }: Placement) {
   if (pod.affinity.length === 0) return true;
   const isPartner = (other: Pod) => pod.affinity.every((term) => selects(pod, term, other));
-  const isOnNode = (other: Pod) => view.allows(view.truth.partitionsOf(other.node!), (each) => each !== NOWHERE);
-  const partners = view.partners.filter((other) => other !== pod && isPartner(other) && isOnNode(other));
-  // If its node went while its bind was on the way, its group may have begun again elsewhere.
-  const isOvertaken = !view.countsAgainst({ ...pod, node });
-  const isFirst = isOvertaken || !others.some((other) => isPartner(other) && view.countsAgainst(other));
+  const partners = view.partners.filter((other) => other !== pod && isPartner(other) && view.countsFor(other));
+  const isFirst = !others.some((other) => isPartner(other) && view.countsAgainst(other));
   return (
     (isFirst && isPartner(pod)) ||
     pod.affinity.every((term) => partners.some((other) => isBeside(view, node, other, term)))

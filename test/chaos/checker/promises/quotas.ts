@@ -58,8 +58,7 @@ export function isWithinDriverLimit(view: View, { pod, node, others }: Placement
 
 /** The slot that an evicted application keeps is beyond the checker. */
 export function hasApplicationSlot(view: View, { pod, others }: Placement) {
-  const isSibling = (other: Pod) => other !== pod && other.application === pod.application;
-  const isOnNode = ({ node }: Pod) => view.allows(view.truth.partitionsOf(node!), (each) => each !== NOWHERE);
+  const isSibling = (other: Pod) => other !== pod && other.application === pod.application && view.countsFor(other);
   const running = (queue: string) => {
     const pods = others.filter((other) => other.isOurs && lineage(view.truth.queueOf(other)).includes(queue));
     return new Set(pods.filter((other) => view.countsAgainst(other)).map(({ application }) => application)).size;
@@ -69,5 +68,5 @@ export function hasApplicationSlot(view: View, { pod, others }: Placement) {
       const most = state === "Stopped" ? 0 : limits?.maxRunningApplications;
       return most === undefined || running(queue) < most;
     });
-  return lineage(view.truth.queueOf(pod)).every(admits) || view.partners.filter(isSibling).some(isOnNode);
+  return lineage(view.truth.queueOf(pod)).every(admits) || view.partners.some(isSibling);
 }
