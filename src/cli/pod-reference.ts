@@ -1,7 +1,7 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { nearest } from "../api/nearest.ts";
 import { someOf } from "../core/explain/conditions.ts";
 import { quote } from "../core/model/names.ts";
+import { nearest } from "../core/model/nearest.ts";
 import type { ObjectOf } from "../sim/objects.ts";
 import { awaitsNode } from "../sim/simulate.ts";
 import { workloadsOf } from "../sim/workloads.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { type OpenApiSchema, openApiSchema } from "../api/crd.ts";
 import { type Kind, RESOURCES } from "../api/keys.ts";
-import { nearest } from "../api/nearest.ts";
 import { SCHEMAS, type SennitObject } from "../api/schemas.ts";
 import { labelKey, labelValue } from "../api/selector.ts";
 import type { FieldPath } from "../core/model/field-path.ts";
+import { nearest } from "../core/model/nearest.ts";
 import { WRONG_TYPE } from "./check-fields.ts";
 import { type FieldProblem, isRecord } from "./manifest.ts";
 

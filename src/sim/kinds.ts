@@ -1,5 +1,5 @@
-import { nearest } from "../api/nearest.ts";
 import type { FieldPath } from "../core/model/field-path.ts";
+import { nearest } from "../core/model/nearest.ts";
 import type { FieldProblem } from "../manifests/manifest.ts";
 import { WATCHED_KINDS } from "../translate/kinds.ts";
 import { ADMISSION_KINDS } from "./defaults.ts";

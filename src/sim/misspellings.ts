@@ -1,5 +1,5 @@
-import { nearest } from "../api/nearest.ts";
 import type { FieldPath } from "../core/model/field-path.ts";
+import { nearest } from "../core/model/nearest.ts";
 import { type FieldProblem, isRecord } from "../manifests/manifest.ts";
 import type { ApiObject } from "./objects.ts";
 import { fieldAt } from "./workloads.ts";

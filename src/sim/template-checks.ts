@@ -3,7 +3,7 @@ import { BINDING_KEYS, KEY_PREFIX } from "../api/keys.ts";
 import type { FieldPath } from "../core/model/field-path.ts";
 import { isLabelValue, selects } from "../core/model/labels.ts";
 import { quote } from "../core/model/names.ts";
-import { nearest } from "../api/nearest.ts";
+import { nearest } from "../core/model/nearest.ts";
 import type { FieldProblem } from "../manifests/manifest.ts";
 import { parseMilli } from "../translate/quantity.ts";
 import { readSelector } from "../translate/selectors.ts";

@@ -1,11 +1,11 @@
 import { AUTO_CREATED_LABEL } from "../api/keys.ts";
-import { nearest } from "../api/nearest.ts";
 import type { NodeAttribute } from "../api/node-attribute.ts";
 import type { NodePartition } from "../api/node-partition.ts";
 import type { PlacementPolicy } from "../api/placement-policy.ts";
 import type { Queue } from "../api/queue.ts";
 import type { LabelSelector } from "../api/selector.ts";
 import { DEFAULT_PARTITION, quote } from "../core/model/names.ts";
+import { nearest } from "../core/model/nearest.ts";
 import type { AttributeFacts, NodeSelection, PartitionFacts } from "../core/model/node.ts";
 import type { PolicyFacts } from "../core/model/policy.ts";
 import type { QueueFacts, QueueSpec, Share } from "../core/model/queue.ts";

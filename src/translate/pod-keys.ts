@@ -1,8 +1,8 @@
 import { BINDING_KEYS, POD_KEYS } from "../api/keys.ts";
-import { nearest } from "../api/nearest.ts";
 import type { LabelSelector, Labels } from "../core/model/labels.ts";
 import { LIMITS } from "../core/model/limits.ts";
 import { DEFAULT_PARTITION, isTag, normalizeName, normalizePath, quote } from "../core/model/names.ts";
+import { nearest } from "../core/model/nearest.ts";
 import type { PodRequest } from "../core/model/pod.ts";
 import type { NodeRules } from "./native-rules.ts";
 import { type Metadata, NONE, type Problems } from "./object.ts";

@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from "vitest";
 import { LIMITS } from "../../src/core/model/limits.ts";
 import { job, jobs, pool, queue } from "../queues/scenes.ts";
-import { node, pod, times } from "../rig/objects.ts";
+import { node, pod, sennitObject, times } from "../rig/objects.ts";
 import { World } from "./world.ts";
 
 const HOST = "kubernetes.io/hostname";
@@ -35,6 +35,22 @@ test("a pod may have 100 terms about other pods, and a placed one is obeyed with
   });
   world.add(avoiding("placed", 120, { nodeName: "n0" })).add(pod("repelled", { labels: { app: "a119" } }));
   expect(world.waitOf("repelled")!.message).toContain("of a placed pod");
+});
+
+test("5,000 terms may apply to a pod; past that it is refused, and only its own namespace's policies give way", () => {
+  const policy = (name: string, count: number, level = "Application") => {
+    const expression = (index: number) => times(count, (term) => `count(t${index}-${term}, node) < 2`).join(" && ");
+    const constraints = times(50, (index) => ({ expression: expression(index) }));
+    return sennitObject("PlacementPolicy", name, { level, sourceTags: ["big"], constraints });
+  };
+  const big = (name: string) => pod(name, { sennit: { tags: "big" } });
+  Object.assign(LIMITS, { countedByPod: Infinity });
+  const world = new World().add(nodes(1), policy("a/most", 99), policy("sennit-system/top", 1, "Cluster"), big("a/at"));
+  world.add(policy("a/more", 1), big("a/over"));
+  expect([world.bound(), world.waitOf("a/over")!.message]).toEqual([["at"], expect.stringContaining("5050 terms")]);
+  expect(world.engine.reports.policy("a/more")!.conditions[0].reason).toBe("TooManyTerms");
+  world.add(times(2, (index) => pod(`a/small${index}`, { sennit: { tags: "t0-0" } })));
+  expect(world.waitOf("a/small1")!.message).toContain("sennit-system/top");
 });
 
 test("a pod whose rules would count too many pods is refused before any is counted", () => {

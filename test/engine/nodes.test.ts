@@ -125,3 +125,16 @@ describe("packing", () => {
     expect(world.bound()).toHaveLength(8);
   });
 });
+
+test.each([
+  [{ queue: "eng.mll" }, "; did you mean eng.ml?"],
+  [{ queue: "ml" }, "; did you mean eng.ml?"],
+  [{ queue: "finance" }, '"finance"'],
+  [{ partition: "gpus" }, "; did you mean gpu?"],
+  [{ placement: "sdd" }, "; did you mean ssd?"],
+  [{ placement: "ad" }, "; no NodeAttribute has that name"],
+])("an unknown name in %o is answered with the nearest, if one is near", (sennit, ending) => {
+  const known = [sennitObject("Queue", "eng"), sennitObject("Queue", "eng.ml"), partition("gpu")];
+  const world = new World().add(known, sennitObject("NodeAttribute", "ssd", { type: "Boolean" }), pod("p", { sennit }));
+  expect(world.waitOf("p")!.message.slice(-ending.length)).toBe(ending);
+});

@@ -34,7 +34,7 @@ test("a finding has its file, line, object and field", () => {
       line: text.split("\n").findIndex((line) => line.includes("enf")) + 1,
       object: "Deployment/web",
       field: `spec.template.${key("queue")}`,
-      message: 'unknown queue "enf"',
+      message: 'unknown queue "enf"; did you mean eng?',
     },
   ]);
 });

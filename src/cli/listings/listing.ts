@@ -1,7 +1,7 @@
-import { nearest } from "../../api/nearest.ts";
 import { someOf } from "../../core/explain/conditions.ts";
 import { roughAmount, troublesOf } from "../../core/explain/figures.ts";
 import { normalizeName, quote } from "../../core/model/names.ts";
+import { nearestPath } from "../../core/model/nearest.ts";
 import type { Condition } from "../../core/model/report.ts";
 import { amountOf, type Resources } from "../../core/model/resources.ts";
 import type { SourceFlags } from "../load.ts";
@@ -33,8 +33,7 @@ export function warnAbout(object: string, conditions: readonly Condition[]): voi
 export function resolve(noun: string, reference: string, names: readonly string[], normalize = normalizeName): string {
   const name = normalize(reference);
   if (names.includes(name)) return name;
-  // People leave out a queue's parents and a device's vendor.
-  const guess = names.find((each) => each.split(/[./]/).at(-1) === name) ?? nearest(name, names);
+  const guess = nearestPath(name, names);
   const known = names.length > 0 ? ` Known: ${someOf(names)}.` : "";
   throw new Error(`There is no ${noun} ${quote(reference)}.${guess ? ` Did you mean ${guess}?` : known}`);
 }

@@ -1,4 +1,5 @@
 import { getOrCreate } from "../model/collections.ts";
+import { LIMITS } from "../model/limits.ts";
 import { normalizeName, quote } from "../model/names.ts";
 import type { PolicyReport } from "../model/report.ts";
 import { problemWith } from "../rules/attributes.ts";
@@ -13,13 +14,22 @@ export function policyReport(context: Context, key: string): PolicyReport | unde
   const policy = context.rulebooks.policies.byKey.get(key);
   if (!policy) return undefined;
   const { namespace, name, level } = policy.facts;
-  const violatingPods = violators(context, policy).map(({ facts }) => `${facts.namespace}/${facts.name}`);
+  const pods = context.rulebooks.policies.podsOf(policy);
+  const violatingPods = violators(context, policy, pods).map(({ facts }) => `${facts.namespace}/${facts.name}`);
+  const findings = findingsOf(context, policy);
+  if (level === "Application" && pods.some((pod) => context.rulebooks.of(pod)?.isAbridged)) {
+    const effect = "Those that wait are refused, and it does not guard those that run";
+    findings.push([
+      "TooManyTerms",
+      `It selects pods whose rules pass the limit of ${LIMITS.ruleTerms} terms. ${effect}`,
+    ]);
+  }
   return {
     namespace,
     name,
     level,
     violatingPods: violatingPods.sort(),
-    conditions: [readyCondition(findingsOf(context, policy), "It is in force")],
+    conditions: [readyCondition(findings, "It is in force")],
   };
 }
 
@@ -36,10 +46,10 @@ function findingsOf({ state, settings }: Context, { effective, refusal, constrai
   return findings;
 }
 
-function violators({ state, rulebooks }: Context, policy: Policy): Pod[] {
+function violators({ state, rulebooks }: Context, policy: Policy, pods: readonly Pod[]): Pod[] {
   const partition = policy.facts.partition === undefined ? undefined : normalizeName(policy.facts.partition);
   const rulesByBook = new Map<Rulebook, ReturnType<Rulebook["requiredRulesFrom"]>>();
-  return rulebooks.policies.podsOf(policy).filter((pod) => {
+  return pods.filter((pod) => {
     const rulebook = rulebooks.of(pod);
     const node = pod.seat?.status === "held" ? undefined : pod.seat?.node;
     if (!rulebook || !node?.partition) return false;

@@ -3,6 +3,8 @@ export const LIMITS = {
   expressionLength: 4096,
   expressionDepth: 32,
   tags: 32,
+  /** Comparisons and bounds, in a pod's own expressions and in all the policies that select it. */
+  ruleTerms: 5000,
   /** Pod affinity, anti-affinity and topology spread terms together. */
   podTerms: 100,
   /** What keeping their counts may cost, in pods counted: for one pod's rules, and for all those of a namespace. */

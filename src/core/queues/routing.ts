@@ -1,5 +1,6 @@
 import { LIMITS } from "../model/limits.ts";
 import { DEFAULT_QUEUE, normalizePath, quote } from "../model/names.ts";
+import { suggest } from "../model/nearest.ts";
 import type { AccessList, Identity } from "../model/queue.ts";
 import { Refusal } from "../model/wait.ts";
 import { expand, isSteerable, type MappingRule, subjectKey } from "./mapping.ts";
@@ -30,7 +31,7 @@ export function enter(tree: QueueTree, identity: Identity, destination: Destinat
   if (!queue) {
     const problem = tree.get(path)
       ? `queue ${path} is a parent, and pods run in leaves`
-      : `unknown queue ${quote(path)}`;
+      : `unknown queue ${quote(path)}${suggest(tree.guess(path))}`;
     return new Refusal("InvalidRequest", problem);
   }
   if (queue.problem) return new Refusal("InvalidRequest", queue.problem.message);

@@ -1,8 +1,12 @@
 import { SetMap, store } from "../model/collections.ts";
 import { DEFAULT_QUEUE, parentPath, ROOT_QUEUE } from "../model/names.ts";
+import { nearestPath } from "../model/nearest.ts";
 import type { QueueFacts } from "../model/queue.ts";
 import { Mappings } from "./mapping.ts";
 import { Queue } from "./queue.ts";
+
+/** A guess reads every path, for every refused pod. `explain` has the time to guess among more. */
+const MAX_QUEUES_TO_GUESS_AMONG = 200;
 
 /** The Queue objects. What they imply is worked out when asked for, so an edit costs nothing until then. */
 export class QueueTree {
@@ -44,6 +48,13 @@ export class QueueTree {
     const parent = this.parentOf(path);
     if (!parent?.spec.autoCreate) return undefined;
     return new Queue(path, undefined, parent, { autoCreated: true, hasChildren: false });
+  }
+
+  /** The queue that an unknown path most likely stands for. Auto-created leaves come and go, so they are left out. */
+  guess(path: string): string | undefined {
+    if (this.facts.size > MAX_QUEUES_TO_GUESS_AMONG) return undefined;
+    const declared = [...this.facts.values()].filter(({ autoCreated }) => !autoCreated).map((each) => each.path);
+    return nearestPath(path, declared.sort());
   }
 
   hasChildren({ path }: Queue): boolean {

@@ -3,6 +3,7 @@ import { getOrCreate } from "../model/collections.ts";
 import { atoms, type Comparison, type Expression } from "../model/expression.ts";
 import { labelOf } from "../model/labels.ts";
 import { quote } from "../model/names.ts";
+import { nearest, suggest } from "../model/nearest.ts";
 import type { AttributeType } from "../model/node.ts";
 import { compareValues, isValueOf } from "../model/values.ts";
 import type { Node } from "../state/node.ts";
@@ -31,7 +32,11 @@ function comparisonProblem(state: State, { subject, operator, values }: Comparis
     return ambiguous ? "a label is ordered only against a whole number; define a typed NodeAttribute" : undefined;
   }
   const type = state.attributes.get(subject.name)?.type;
-  if (!type) return `unknown attribute ${quote(subject.name)}; no NodeAttribute has that name`;
+  if (!type) {
+    const guess = nearest(subject.name, [...state.attributes.keys()].sort());
+    state.work += 2 * state.attributes.size;
+    return `unknown attribute ${quote(subject.name)}${suggest(guess) || "; no NodeAttribute has that name"}`;
+  }
   if (operator === "flag" && type !== "Boolean") return `${subject.name} is a ${type}, so compare it with a value`;
   if (ordered && (type === "String" || type === "Boolean")) return `${subject.name} is a ${type}, which has no order`;
   const wrong = values.find((value) => !isValueOf(type, value));

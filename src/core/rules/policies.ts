@@ -1,6 +1,7 @@
 import { constraintsOfPolicy, sourceOf } from "../expr/constraints.ts";
 import type { Constraint } from "../expr/merge.ts";
 import { isSameData, SetMap } from "../model/collections.ts";
+import { atoms } from "../model/expression.ts";
 import { selects } from "../model/labels.ts";
 import { compareText } from "../model/names.ts";
 import type { PolicyFacts, Source } from "../model/policy.ts";
@@ -14,6 +15,8 @@ export interface Parsed {
   /** Empty when they could not be read. */
   readonly constraints: readonly Constraint[];
   readonly refusal?: Refusal;
+  /** How many comparisons and bounds they have. */
+  readonly terms: number;
   readonly reads: ReturnType<typeof viewpointRead>;
 }
 
@@ -27,8 +30,13 @@ export interface Policy extends Parsed {
 }
 
 export function parsed(result: Constraint[] | Refusal): Parsed {
-  if (result instanceof Refusal) return { constraints: [], refusal: result, reads: viewpointRead([]) };
-  return { constraints: result, reads: viewpointRead(result) };
+  if (result instanceof Refusal) return { ...parsed([]), refusal: result };
+  const terms = result.flatMap(({ expression }) => atoms(expression)).length;
+  return { constraints: result, terms, reads: viewpointRead(result) };
+}
+
+export function termsIn(levels: readonly Parsed[]): number {
+  return levels.reduce((sum, { terms }) => sum + terms, 0);
 }
 
 /** The PlacementPolicies, filed so that a pod meets only those of its namespace and tags. */
@@ -72,6 +80,7 @@ export class Policies {
         for (const policy of this.byShelf.of(`${namespace}/${tag}`)) if (this.selects(policy, pod)) found.add(policy);
       }
     }
+    this.state.work += found.size / 2;
     const isCluster = ({ facts }: Policy): number => Number(facts.level === "Cluster");
     return [...found].sort((a, b) => isCluster(b) - isCluster(a) || compareText(a.facts.name, b.facts.name));
   }

@@ -2,7 +2,7 @@ import { type Constraint, mergeLevels } from "../expr/merge.ts";
 import { printExpression } from "../expr/print.ts";
 import { withoutImplied } from "../expr/simplify.ts";
 import { getOrCreate, type Pooled } from "../model/collections.ts";
-import { atoms, type TagRef } from "../model/expression.ts";
+import type { TagRef } from "../model/expression.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { PodRequest } from "../model/pod.ts";
 import type { Source } from "../model/policy.ts";
@@ -13,10 +13,14 @@ import type { State } from "../state/state.ts";
 import { problemWith } from "./attributes.ts";
 import type { CountRule } from "./cardinality.ts";
 import { podAffinityGuards, podAffinityRules, spreadRules } from "./native-rules.ts";
-import { hostPinOf, nativeNodeRules, NodeFilter, type NodeRule, type Pin } from "./node-filter.ts";
-import type { Parsed, Policy } from "./policies.ts";
-import { type AcquireCounter, matchFor, type MixedRule, TagCompiler, type Viewpoint } from "./tag-rules.ts";
+import { hostPinOf, NodeFilter, type NodeRule, nativeNodeRules, type Pin } from "./node-filter.ts";
+import { type Parsed, type Policy, termsIn } from "./policies.ts";
+import { type AcquireCounter, type MixedRule, matchFor, TagCompiler, type Viewpoint } from "./tag-rules.ts";
 import { BY_NODE, BY_ZONE_OR_NONE } from "./topology.ts";
+
+// Each rulebook compiles its own rules, so long ones add to what its counters cost, in the same unit.
+const FREE_TERMS = 16;
+const TERM_COST = 200;
 
 /** A pod's rules, ready to run. */
 export interface Plan {
@@ -48,6 +52,8 @@ export class Rulebook implements Pooled {
   readonly constraints: readonly Constraint[];
   /** Why a waiting pod cannot be placed under it. A placed pod's sound rules still guard it. */
   readonly refusal?: Refusal;
+  /** It has too many terms, and leaves out those of Application policies, which bind only their own namespace. */
+  readonly isAbridged: boolean;
   readonly hostPin?: Pin;
 
   private readonly state: State;
@@ -60,6 +66,8 @@ export class Rulebook implements Pooled {
   private readonly unstarted = new Set<Counter>();
   private readonly plans = new Map<string, Plan>();
   private compiledGuards?: readonly Guard[];
+  private readonly ownCost: number;
+  private isStarted = false;
 
   constructor(state: State, { key, pod, policies, own, workload, attributesVersion }: RulebookInputs) {
     this.key = key;
@@ -72,18 +80,21 @@ export class Rulebook implements Pooled {
     this.attributesVersion = attributesVersion;
     this.hostPin = hostPinOf(pod.request);
 
-    const levels = [...policies, own];
+    const terms = termsIn([...policies, own]);
+    this.isAbridged = terms > LIMITS.ruleTerms;
+    const levels = [...policies.filter(({ facts }) => !this.isAbridged || facts.level === "Cluster"), own];
+    this.ownCost = TERM_COST * Math.max(0, termsIn(levels) - FREE_TERMS);
     const stated = levels.flatMap(({ constraints }) => constraints);
     const problems = stated.map(({ expression }) => problemWith(state, expression));
     const faulty = problems.findIndex(Boolean);
     this.constraints = stated.filter((_, index) => !problems[index]);
     this.refusal =
       levels.find(({ refusal }) => refusal)?.refusal ??
-      tooManyTerms(pod.request) ??
+      sizeRefusal(terms, pod.request) ??
       (faulty < 0
         ? this.conflictFor(pod)
         : new Refusal("InvalidRequest", `${stated[faulty]!.source.name}: ${problems[faulty]}`));
-    state.work += 10 + 5 * stated.flatMap(({ expression }) => atoms(expression)).length;
+    state.work += 10 + 5 * termsIn(levels);
   }
 
   /** Compiled when first asked for, so that a refused pod costs no counters. */
@@ -95,21 +106,24 @@ export class Rulebook implements Pooled {
   costToStart(): number {
     const { census } = this.state;
     this.compiledGuards ??= this.compileGuards();
-    let cost = 0;
+    let cost = this.isStarted ? 0 : this.ownCost;
     for (const counter of this.unstarted) cost += census.costToStart(counter);
     return cost;
   }
 
   /** Its plans and guards hold once the census has filled these counters. */
   start(): void {
-    if (this.unstarted.size === 0) return;
-    for (const counter of this.unstarted) this.state.census.start(counter, this.from.namespace);
+    if (this.isStarted && this.unstarted.size === 0) return;
+    const { census } = this.state;
+    if (!this.isStarted) census.costs.add(this.from.namespace, this.ownCost);
+    this.isStarted = true;
+    for (const counter of this.unstarted) census.start(counter, this.from.namespace);
     this.unstarted.clear();
   }
 
   /** Drops what was compiled for a pod that may not start it. */
   abandon(): void {
-    if (this.unstarted.size === this.counters.size) this.dispose();
+    if (!this.isStarted) this.dispose();
   }
 
   /** Topology spread looks only at these partitions. */
@@ -130,6 +144,7 @@ export class Rulebook implements Pooled {
   dispose(): void {
     for (const guard of this.compiledGuards ?? []) this.state.census.releaseGuard(guard);
     for (const counter of this.counters) this.state.census.releaseCounter(counter);
+    if (this.isStarted) this.state.census.costs.add(this.from.namespace, -this.ownCost);
     this.compiledGuards = undefined;
     for (const each of [this.counters, this.unstarted, this.plans]) each.clear();
   }
@@ -206,15 +221,19 @@ export class Rulebook implements Pooled {
     return new TagCompiler(this.state, this.acquire, constraint, this.viewpointOf(constraint.source));
   }
 
-  private viewpointOf({ name }: Source): Viewpoint {
-    const policy = this.policies.find(({ source }) => source.name === name);
+  private viewpointOf({ level, name }: Source): Viewpoint {
+    const policy = level === "Cluster" ? this.policies.find(({ source }) => source.name === name) : undefined;
     return { ...this.from, namespaceSelector: policy?.facts.namespaceSelector };
   }
 }
 
-function tooManyTerms({ podTerms, spread }: PodRequest): Refusal | undefined {
-  const terms = podTerms.length + spread.length;
-  if (terms <= LIMITS.podTerms) return undefined;
-  const what = `${terms} terms of pod affinity, anti-affinity and topology spread`;
-  return new Refusal("Unsupported", `the pod has ${what}, and the limit is ${LIMITS.podTerms}`);
+function sizeRefusal(ruleTerms: number, { podTerms, spread }: PodRequest): Refusal | undefined {
+  const beyond = (limit: number, terms: number, where: string): Refusal | undefined =>
+    terms > limit
+      ? new Refusal("Unsupported", `the pod has ${terms} terms ${where}, and the limit is ${limit}`)
+      : undefined;
+  return (
+    beyond(LIMITS.ruleTerms, ruleTerms, "in its expressions and the policies that select it") ??
+    beyond(LIMITS.podTerms, podTerms.length + spread.length, "of pod affinity, anti-affinity and topology spread")
+  );
 }

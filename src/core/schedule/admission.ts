@@ -1,5 +1,6 @@
 import { LIMITS } from "../model/limits.ts";
 import { DEFAULT_PARTITION, normalizeName, quote } from "../model/names.ts";
+import { nearest, suggest } from "../model/nearest.ts";
 import type { Identity } from "../model/queue.ts";
 import { Refusal } from "../model/wait.ts";
 import { benefactorOf, identityOf } from "../queues/identity.ts";
@@ -80,8 +81,9 @@ function optionsOf(context: Context, pod: Pod, queue: Queue, rulebook: Rulebook)
   };
   for (const wish of wishes.length > 0 ? wishes : [{ partitions, source }]) {
     const unknown = wish.partitions.find((name) => !state.partitions.has(name));
-    if (unknown !== undefined)
-      return new Refusal("InvalidRequest", `unknown partition ${quote(unknown)} (from ${wish.source})`);
+    if (unknown === undefined) continue;
+    const guess = nearest(unknown, [...state.partitions.keys()].sort());
+    return new Refusal("InvalidRequest", `unknown partition ${quote(unknown)} (from ${wish.source})${suggest(guess)}`);
   }
   const rival = wishes.find((wish) => wish.partitions.join() !== partitions.join());
   if (rival) {
