@@ -12,7 +12,7 @@ const cluster = await sharedCluster();
 const { api } = cluster;
 const { bound, hasMarks } = observe(cluster);
 
-const SLOWLY = { timeout: 300_000, interval: 500 };
+const SLOWLY = { timeout: 300_000, interval: 1000 };
 
 test("2,000 waiting pods cause no writes at rest, as nodes join or after a restart, and hold up no bind", async () => {
   await api.create([

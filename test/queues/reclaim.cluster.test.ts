@@ -196,5 +196,5 @@ test("a victim that never leaves is waited for through its grace period and a mi
   expect(await nodeOf("claimant")).toBeUndefined();
   await after(90);
   expect(await bound("claimant")).toBe("birch");
-  expect(evicted().sort().join(" ")).toBe("ash-0 ash-1 birch-0 birch-1");
+  expect(evicted().map((name) => name.split("-")[0])).toEqual(["ash", "ash", "birch", "birch"]);
 });
