@@ -104,7 +104,8 @@ const good = file("good.json", asJson([...fleet(1), pod("good")]));
 
 test("a file of the largest size is read, and one byte more costs only that file", () => {
   const huge = file("huge.yaml", `${JSON.stringify(pod("inside"))}\n---\n#`.padEnd(LIMITS.fileBytes, "x"));
-  const { stdout } = measure(["simulate", "-f", huge, "-f", good], { heapMib: 512, timeoutMs: 100_000 });
+  // The YAML parser copies its input, so the heap must hold the text twice.
+  const { stdout } = measure(["simulate", "-f", huge, "-f", good], { heapMib: 768, timeoutMs: 100_000 });
   expect(stdout).toContain("2 pods would start");
   truncateSync(huge, LIMITS.fileBytes + 1);
   expect(simulate(huge, good)).toMatchObject({
