@@ -183,6 +183,8 @@ export class KubeClient {
       // The server records the user agent as the manager of the fields that we write.
       headers: { ...headers, "user-agent": "sennit", "content-type": call.contentType ?? "application/json" },
       body: JSON.stringify(call.body),
+      // Or undici would close the connection after a DELETE that has a body.
+      reset: false,
       headersTimeout: call.timeoutMs,
       bodyTimeout: call.timeoutMs,
     };

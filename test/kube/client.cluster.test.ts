@@ -36,6 +36,14 @@ test("each verb and patch type reaches the server", async () => {
   expect(await api.list("Node")).toEqual([]);
 });
 
+test("deletes with preconditions share connections", async () => {
+  const { client, proxy } = await proxiedClient(cluster);
+  for (const { metadata } of await api.create(times(10, (i) => node(`node-${i}`)))) {
+    await client.delete({ ...NODES, name: metadata.name }, { preconditions: { uid: metadata.uid } });
+  }
+  expect(proxy.connections()).toBeLessThan(4);
+});
+
 test("a name stays a name in the URL", async () => {
   const { client } = await proxiedClient(cluster);
   await api.create(pod("web"));

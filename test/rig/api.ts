@@ -26,6 +26,8 @@ export function connectApi(server: string, dispatcher: Dispatcher, token: string
       path,
       headers: { authorization, "content-type": "application/json", ...headers },
       body: body === undefined ? undefined : JSON.stringify(body),
+      // Or undici would close the connection after each DELETE that has a body.
+      reset: false,
     });
     const text = await response.body.text();
     const reply = response.headers["content-type"]?.includes("json") ? JSON.parse(text) : { message: text };

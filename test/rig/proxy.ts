@@ -138,6 +138,8 @@ export async function startProxy(cluster: Cluster) {
   const server = createServer(tls, (incoming, response) => {
     handle(incoming, response).catch(() => response.destroy());
   });
+  let connections = 0;
+  server.on("secureConnection", () => connections++);
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = () => {
     server.close().closeAllConnections();
@@ -148,6 +150,7 @@ export async function startProxy(cluster: Cluster) {
   return {
     server: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
     stop,
+    connections: () => connections,
     requests: (match: Match = {}) => log.filter((request) => matches(match, request)),
     /** Every write but those to Leases, which never rest. */
     writes: () => log.filter(({ verb, resource }) => Object.values(writeVerbs).includes(verb) && resource !== "leases"),
