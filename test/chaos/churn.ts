@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Api, Manifest } from "../rig/api.ts";
 import { pod, times } from "../rig/objects.ts";
-import { eventually } from "../rig/waiting.ts";
+import { eventually, inParallel } from "../rig/waiting.ts";
 import type { Dice } from "../rig/dice.ts";
 import { drawJob } from "./jobs.ts";
 import { budgetStatus } from "./objects.ts";
@@ -25,13 +25,13 @@ export class Jobs {
   created = 0;
   #drawn = 0;
   readonly #api: Api;
-  readonly #running = new Set<Promise<void>>();
+  /** For each job, the call that ends it. */
+  readonly #running = new Set<() => Promise<void>>();
   readonly #replacers = new Map<string, () => void>();
   /** Names are used again, as a StatefulSet's are. */
   readonly #freeNames: string[] = [];
   /** Jobs that outlive the submissions stay until `endAll`, so that the cluster comes to rest full. */
   #isSubmitting = false;
-  readonly #enders = new Set<() => void>();
 
   constructor(api: Api) {
     this.#api = api;
@@ -49,8 +49,7 @@ export class Jobs {
       const demand = 1.25 + 0.75 * Math.cos((2 * Math.PI * (durationMs - dueMs)) / WAVE_MS);
       const lifeMs = 2 * dice.fraction() * fillingLifeMs * demand;
       const ending = dice.pick("deleted", "deleted", "terminated", "Succeeded", "Failed");
-      const running = this.#run(job, lifeMs, ending).finally(() => this.#running.delete(running));
-      this.#running.add(running);
+      this.#start(job, lifeMs, ending);
       submitted += job.size;
     }
     this.#isSubmitting = false;
@@ -60,12 +59,12 @@ export class Jobs {
     this.#replacers.get(reference)?.();
   }
 
+  /** A few at a time: the controllers' proxies share this process, and a flood would cost the leader its Lease. */
   async endAll() {
-    for (const end of this.#enders) end();
-    await Promise.all(this.#running);
+    await inParallel([...this.#running], (end) => end(), 8);
   }
 
-  async #run({ size, namespace, options }: ReturnType<typeof drawJob>, lifeMs: number, ending: string) {
+  #start({ size, namespace, options }: ReturnType<typeof drawJob>, lifeMs: number, ending: string) {
     const references: string[] = [];
     const creations: Promise<unknown>[] = [];
     const add = () => {
@@ -76,22 +75,18 @@ export class Jobs {
       creations.push(persist(() => this.#api.create(pod(reference, options))));
     };
     times(size, add);
-    await this.#live(lifeMs);
-    for (const reference of references) this.#replacers.delete(reference);
-    await Promise.all(creations);
-    await Promise.all(references.map((reference) => this.#end(reference, ending)));
-  }
 
-  #live(lifeMs: number) {
-    return new Promise<void>((resolve) => {
-      const timer = setTimeout(() => this.#isSubmitting && end(), lifeMs);
-      const end = () => {
-        clearTimeout(timer);
-        this.#enders.delete(end);
-        resolve();
-      };
-      this.#enders.add(end);
-    });
+    const finish = async () => {
+      clearTimeout(timer);
+      for (const reference of references) this.#replacers.delete(reference);
+      await Promise.all(creations);
+      await Promise.all(references.map((reference) => this.#end(reference, ending)));
+      this.#running.delete(end);
+    };
+    let finishing: Promise<void> | undefined;
+    const end = () => (finishing ??= finish());
+    const timer = setTimeout(() => this.#isSubmitting && end(), lifeMs);
+    this.#running.add(end);
   }
 
   async #end(reference: string, ending: string) {
