@@ -54,14 +54,13 @@ export class Scheduler {
   standBy(): boolean {
     const { context, room } = this;
     this.allowances.inForce = false;
-    do if (!this.intake.settle()) return false;
-    while (!this.intake.tidy() && context.hasBudget);
+    if (!this.intake.settle()) return false;
     for (const path of room.quietQueues) context.state.ledger.prune(path);
     for (const path of room.quietQueues) if (!context.queues.get(path)) room.quietQueues.delete(path);
     for (const gang of room.changedGangs) if (gang.members.size === 0 && !gang.promise) room.changedGangs.delete(gang);
     for (const node of this.moves.vacated) if (!node.partition && node.pods.size === 0) this.moves.vacated.delete(node);
     this.forgetDropped();
-    return context.state.census.retired.size + room.stale.size === 0;
+    return this.intake.tidy();
   }
 
   /** Decides for as long as the budget lasts. Returns whether there is more that could be done at once. */
