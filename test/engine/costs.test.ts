@@ -125,3 +125,15 @@ test("a pod that names its host costs no look at the other nodes", () => {
   expect(world.bound("p").map((name) => world.nodeOf(name))).toEqual(times(20, (index) => `n${index}`));
   expect(state.work - before).toBeLessThan(2000);
 });
+
+test("a gang that is costly to plan is told why it waits, rests between tries, and starts after its rest", () => {
+  const world = new World().add(times(1000, (index) => node(`n${index}`, { cpu: 3 })));
+  const { state } = world.engine.scheduler.context;
+  world.workPerStep = 5000;
+  world.add(jobs(3001, "big", { gang: "big", "gang-size": "3001" }));
+  const before = state.work;
+  for (let index = 0; index < 10; index++) world.add(node(`tiny${index}`, { cpu: "1m" }));
+  expect([world.waitOf("big-0")!.reason, state.work - before < 20_000]).toEqual(["Unschedulable", true]);
+  expect(world.add(node("roomy")).bound()).toEqual([]);
+  expect(world.advance(5).bound()).toHaveLength(3001);
+});

@@ -22,7 +22,6 @@ export class Allowances {
   private readonly overdrawn = new Counts<string>();
   private readonly shapes = new Set<Shape>();
   private readonly newcomers = new Set<Pod>();
-  private readonly resting = new Set<Shape>();
   private recallTimer?: Timer;
 
   constructor(context: Context, room: WaitingRoom) {
@@ -44,19 +43,19 @@ export class Allowances {
     const { timers, now } = this.context;
     this.charge(shape.head.pod.facts.namespace, work, 0);
     if (!shape.gang || work <= ALLOWANCE) return;
-    this.resting.add(shape);
+    const rest = (shape.rest = { wasWoken: false });
     timers.set(now + work * REST_MS_PER_WORK, () => {
-      this.resting.delete(shape);
-      this.resume(shape);
+      if (shape.rest !== rest) return;
+      shape.rest = undefined;
+      if (rest.wasWoken && shape.waiters.size > 0) this.room.parking.woken.add(shape);
     });
   }
 
   /** Returns whether the shape's turn is put off. */
   putsOffTurn(shape: Shape): boolean {
-    const isResting = this.resting.has(shape);
-    if (!isResting && !this.isSpent(shape.head.pod)) return false;
+    if (!this.isSpent(shape.head.pod)) return false;
     this.room.lines.leave(shape);
-    if (!isResting) this.setAside(this.shapes, shape);
+    this.setAside(this.shapes, shape);
     return true;
   }
 

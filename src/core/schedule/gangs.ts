@@ -59,7 +59,10 @@ export class Gangs {
     for (const waiter of waiters) room.refile(waiter);
     this.context.state.work += waiters.size;
     const shape = room.shapes.get(gang.key);
-    if (shape) room.parking.woken.add(shape);
+    if (shape) {
+      shape.rest = undefined;
+      room.parking.woken.add(shape);
+    }
 
     const clocks = getOrCreate(this.clocks, gang, (): Clocks => ({}));
     this.watchForStranding(gang, clocks);

@@ -105,6 +105,8 @@ export class Shape {
   /** Set once an option has failed. The shape is parked when they all have. */
   failure?: Failure;
   parked = false;
+  /** While set it stays parked, so it is still told why it waits and may still claim room. */
+  rest?: { wasWoken: boolean };
   /** The latest one that could have helped. */
   departure?: Departure;
   /** What its pods' statuses say, but for those that have yet to be told. */

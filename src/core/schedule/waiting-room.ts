@@ -153,6 +153,10 @@ export class WaitingRoom {
     if (this.parking.woken.size === 0) return;
     for (const shape of this.parking.woken) {
       this.parking.forget(shape);
+      if (shape.rest) {
+        shape.rest.wasWoken = true;
+        continue;
+      }
       this.lines.leave(shape);
       shape.turn = 0;
       shape.parked = false;
