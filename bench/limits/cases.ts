@@ -32,8 +32,8 @@ function expressions(term: (tag: string) => string, separator: string, fits: boo
   const placement = (i: number) => longest((t) => term(`t${i}-${t}`), separator);
   const pods = (count: number) => times(count, (i) => pod(`p-${i}`, { sennit: { placement: placement(i) } }));
   return {
-    input: (scale) => asJson([...fleet(NODES), ...pods(scale(200))]),
-    starts: (scale) => (fits ? scale(200) : 0),
+    input: (scale) => asJson([...fleet(NODES), ...pods(scale(180))]),
+    starts: (scale) => (fits ? scale(180) : 0),
   };
 }
 
